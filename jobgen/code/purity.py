@@ -21,6 +21,10 @@ _PURE_ATTRIBUTES = {name for type in _UNCHANGING_TYPES for name in dir(type) if 
 _STATEMENTS_WITH_EFFECTS = (ast.Import, ast.ImportFrom, ast.With, ast.Delete, ast.ClassDef)
 # Its calls are counted, and a worker's guess at the count is checked.
 _PREDICTABLE = {("Numeric", "sequence")}
+_CLOCKS = {"now", "today", "utcnow"}
+_MAKERS_OF_CONSTANTS = {"pure", "cache", "lru_cache", "compile", "maketrans", "split", "keys", "values", "items"} | (
+    _PURE_NAMES - {"print"}
+)
 
 
 def is_pure(snippet: Snippet, scope: Scope, running_steps: Collection[str]) -> bool:
@@ -60,6 +64,25 @@ def is_pure(snippet: Snippet, scope: Scope, running_steps: Collection[str]) -> b
         if not pure:
             return False
     return True
+
+
+def is_repeatable(snippet: Snippet, scope: Scope) -> bool:
+    """Whether pure code gives the same value at another time, as long as the variables and globalMap are the same."""
+    attributes = {node.attr for node in ast.walk(snippet.tree) if isinstance(node, ast.Attribute)}
+    return attributes.isdisjoint(_CLOCKS) and snippet.free_names.isdisjoint(scope.routines)
+
+
+def only_defines(node: ast.AST) -> bool:
+    """Whether importing a routine's module does nothing but define functions and constants."""
+    match node:
+        case ast.FunctionDef(decorator_list=decorators):
+            calls = [each if isinstance(each, ast.Call) else ast.Call(each, [], []) for each in decorators]
+            return all(map(only_defines, [node.args, *calls]))
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in _MAKERS_OF_CONSTANTS:
+            pass
+        case ast.Call() | ast.ClassDef():  # a class's variables could not be handed over
+            return False
+    return all(map(only_defines, ast.iter_child_nodes(node)))
 
 
 def _constant_key(use: ast.AST, outer: ast.AST | None) -> str | None:

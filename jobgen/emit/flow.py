@@ -14,7 +14,7 @@ from jobgen.components.api.planning import Link, PlannedStep
 from jobgen.components.api.script import Script
 from jobgen.components.api.writing import Send
 from jobgen.definitions.faults import Fault
-from jobgen.emit.slices import can_be_sliced
+from jobgen.emit.slices import slicing_of
 from jobgen.emit.sparing import spare_columns
 from jobgen.plan.model import Root, Unit
 from jobgen.runtime.held import HeldRows
@@ -71,9 +71,9 @@ class FlowWriter:
 
     def _slice_if_possible(self, step: PlannedStep) -> None:
         loop = self.writers[step].last_loop
-        if loop and loop[0].header and not step.inputs and can_be_sliced(step, self.unit, self.writers):
+        if loop and loop[0].header and not step.inputs and (slicing := slicing_of(step, self.unit, self.writers)):
             header, rows = loop[0].header, loop[1]
-            header.text = header.text.removesuffix(f"{rows}:") + f"{self.script.module.use(sliced)}({rows}):"
+            header.text = header.text.removesuffix(f"{rows}:") + f"{self.script.module.call(sliced, [rows], slicing)}:"
 
     def _write_loader(self, taker: StepWriter, lookup: str, unit: Unit) -> None:
         taker.loaders[lookup] = name = taker.name(f"load_{lookup}")

@@ -17,7 +17,7 @@ import time
 from contextlib import suppress
 from importlib import import_module
 
-from jobgen.runtime import console, launch, secrets, state
+from jobgen.runtime import console, launch, pipes, secrets, state
 from jobgen.runtime.batches import packed, unpacked
 from jobgen.runtime.boot import python_command
 from jobgen.runtime.children import in_this_process
@@ -71,7 +71,7 @@ def _request(child: Run, script: ModuleType) -> bytes:
             kind = type(value).__name__
             raise JobError(f"{name} holds a value of type {kind}, which cannot go to an independent process") from None
     child.options.pid = child.info.pid
-    values = store.variables, store.values, store.sources, store.inherited, store.secret_names
+    values = store.contents()
     return pickle.dumps((script.__name__, child.home, child.options, child.saves, state.locks, secrets.known, values))
 
 
@@ -138,8 +138,7 @@ def serve() -> int:
 
         answering = msvcrt.open_osfhandle(answering, 0)
     os.set_inheritable(answering, False)
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    lifeline = pipes.take_over(0)
     child = _run_of(_read_request(lifeline))
     _thread.start_new_thread(stop_when_asked, (lifeline,))
     with launch.Running(child):
@@ -178,10 +177,8 @@ def _run_of(request: Any) -> Run:
     secrets.known |= known_secrets
     state.locks |= dict.fromkeys(locks)
     child = launch.new_run(import_module(module).JOB, home, options)
-    child.saves, store = saves, child.variables
-    store.variables, given, store.sources, store.inherited, store.secret_names = values
-    for name, value in given.items():
-        store.put(name, value, None)
+    child.saves = saves
+    child.variables.restore(*values)
     return child
 
 

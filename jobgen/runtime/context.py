@@ -164,6 +164,15 @@ class ContextStore:
             (secrets.remember if name in self.secret_names else secrets.remember_url)(value)
         object.__setattr__(self.context, name, value)
 
+    def contents(self) -> tuple[Any, ...]:
+        """What `restore` takes, in another process."""
+        return self.values, self.inherited, self.variables, self.sources, self.secret_names
+
+    def restore(self, *contents: Any) -> None:
+        values, self.inherited, self.variables, self.sources, self.secret_names = (each.copy() for each in contents)
+        for name, value in values.items():
+            self.put(name, value, None)
+
     def shown(self, name: str) -> str | None:
         """A variable's value as text that may be logged or dumped. No reference is followed for it."""
         value = self.values[name]

@@ -11,7 +11,6 @@ from jobgen.runtime.step import Stage
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from jobgen.runtime.job import Job
 
@@ -46,7 +45,7 @@ class Failure(Exception):
         while traceback:
             frame = traceback.tb_frame
             names = frame.f_locals
-            if frame.f_globals.get("JOB") is job and (origin := _origin(job, traceback.tb_lineno)):
+            if frame.f_globals.get("JOB") is job and (origin := job.origin_of(traceback.tb_lineno)):
                 if origin[0] != self.step:
                     self.place = self.column = None
                 self.step, self.line, *row_details = origin
@@ -88,10 +87,6 @@ class Failure(Exception):
 def _step_of(owner: object, job: Job) -> str | None:
     step = getattr(owner, "step", None) if isinstance(owner, Stage) else None
     return step.id if step and step.run.job is job else None
-
-
-def _origin(job: Job, script_line: int) -> Any:
-    return job.origins.get(max((start for start in job.origins if start <= script_line), default=0))
 
 
 def _first_line(job: Job, step_id: str) -> int | None:

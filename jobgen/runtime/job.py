@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
 
     from jobgen.runtime.catchers import Catchers
     from jobgen.runtime.run import Run
@@ -91,6 +92,9 @@ class Job:
         self.on_error = on_error
         self.postjob = postjob
         self.catchers = catchers
+
+    def origin_of(self, script_line: int) -> Any:
+        return self.origins.get(max((start for start in self.origins if start <= script_line), default=0))
 
     @property
     def saves_variables(self) -> bool:

@@ -32,7 +32,7 @@ class _KeptRows(Participant):
     """One CSV file for each pass that has a bad row. It gets its name when the unit commits."""
 
     def __init__(self, step: Step, column_names: Sequence[str]) -> None:
-        self._step = step
+        self.step = step
         self._unit = step.run.unit
         self._header = [*column_names, "errorPlace", "errorCode", "errorMessage"]
         self._file: TextIO | None = None
@@ -57,7 +57,7 @@ class _KeptRows(Participant):
         self._count += 1
 
     def _open(self) -> TextIO:
-        run, step = self._step.run, self._step
+        run, step = self.step.run, self.step
         name = f"{time.strftime('%Y%m%d-%H%M%S')}_{run.info.pid}_{step.id}_{step.passes + 1}"
         # A caller's --pid may be any text, and may be the same for two runs.
         name = "".join(each if each.isalnum() or each == "-" else "_" for each in name)
@@ -78,7 +78,7 @@ class _KeptRows(Participant):
         if self._file:
             self._file.close()
             os.replace(self._path + ".part", self._path)
-            step, count = self._step, self._count
+            step, count = self.step, self._count
             step.run.kept.append({"step": step.id, "rows": count, "file": self._path})
             rows = counted(count, "bad row")
             log.warn(f"{step.id}: kept {rows} in {self._path}", step=step.id, rows=count, file=self._path)

@@ -55,6 +55,13 @@ class Joins(Stage):
         self._indexes.append(Index(name, match, match_null_keys))
         return self._indexes[-1]
 
+    def share(self) -> object:
+        return [index._rows for index in self._indexes]
+
+    def adopt(self, shared: Any) -> None:
+        for index, rows in zip(self._indexes, shared, strict=True):
+            index._rows.update(rows)
+
     def values(self) -> dict[str, object]:
         return {"NB_LINE_MISSED": self.missed, "NB_LINE_FILTERED": self.filtered, "NB_LINE_FAILED": self.failed}
 

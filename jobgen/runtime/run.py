@@ -255,8 +255,8 @@ class _Pass:
         self.run._passes.append(self)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        if self.unit.escape:
-            self.unit.escape()
+        if self.unit.worker:
+            self.unit.worker.leave(error)
         succeeded = False
         try:
             if shield.unanswered and shield.unanswered is not sys.exception():

@@ -3,6 +3,8 @@
 This process takes the slices in order. It either runs one, or adds what a worker made of it. A worker only guesses
 that its slice starts at a row, and at which number each sequence stands. Where it guessed wrong, failed, or had
 something to log, its work is dropped, and the slice is run here.
+
+A worker is a fork, taken inside the loop. Where there is no fork, `spawning` brings a new process to that point.
 """
 
 from __future__ import annotations
@@ -17,12 +19,16 @@ from jobgen.runtime.unit import Participant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from jobgen.runtime.files.delimited_input import DelimitedReader
     from jobgen.runtime.rows import Row
-    from jobgen.runtime.workers import Worker
+    from jobgen.runtime.spawning.crew import Crew, Spawned
+    from jobgen.runtime.workers import Fork, Worker
+
+    # The slices to run; and the sequences at the start of an earlier one, with their steps and that slice's index.
+    Order = tuple[range, dict[str, int], dict[str, int], int]
 
 _SEQUENCES = "jobgen.runtime.routines.Numeric"
 _TRIAL_SLICES = 4  # before the workers are judged
@@ -53,10 +59,66 @@ class Held(list[object]):
         pass
 
 
-def sliced(source: DelimitedReader) -> Iterable[Row]:
-    """The source's rows, for a loop that the compiler has shown to touch no shared state."""
-    count = source.cut()
-    return chain.from_iterable(_Slicer(source, count).blocks()) if count else source
+class _Leaving:
+    """A worker's log. What is worth a line there is done again by the job."""
+
+    def write(self, *_: object) -> None:
+        os._exit(0)
+
+    flush = write
+
+
+def sliced(
+    source: DelimitedReader, *, other_steps: Sequence[str] = (), routines: Sequence[str] = (), needs_fork: bool = False
+) -> Iterable[Row]:
+    """The source's rows, for a loop that the compiler has shown to touch no shared state.
+
+    A worker that is no fork leaves out the flow's `other_steps`, and is given the variables of the user's `routines`.
+    """
+    if worker := source.unit.worker:
+        return chain.from_iterable(_work(source, worker, worker.orders()))
+    if not (count := source.cut()):
+        return source
+    slicer = _Slicer(source, count)
+    if slicer.lanes > 1 and not hasattr(os, "fork"):
+        if needs_fork:
+            slicer.lanes = 1
+        else:
+            from jobgen.runtime.spawning.crew import Crew
+
+            slicer.crew = Crew(source.step.run, sys._getframe(1), other_steps, routines)
+    return chain.from_iterable(slicer.blocks())
+
+
+def _sequences() -> dict[str, int]:
+    return getattr(sys.modules.get(_SEQUENCES), "_last_values", {})
+
+
+def _work(source: DelimitedReader, worker: Worker, orders: Iterable[Order]) -> Iterator[Iterator[Row]]:
+    """In a worker, and never returns."""
+    import pickle
+
+    sys.stderr = _Leaving()
+    sequences, participants = _sequences(), source.unit.by_name()
+    for indexes, standing, steps, reached in orders:
+        sequences.update(standing)
+        for participant in participants.values():
+            participant.take_part()  # the job has that already
+        for index in indexes:
+            lines = sum(map(source.lines_in, range(reached, index))) if steps else 0
+            for name, step in steps.items():
+                sequences[name] += step * lines
+            guessed, reached = sequences.copy(), index + 1
+            source.splitter.next_line, source.splitter.unfinished = 1, ""
+            sys.stdout = printed = Held()
+            yield from source.rows_of(source.slice(index))
+            source.unit.flush()
+            ending = source.splitter.next_line - 1, source.splitter.unfinished, sequences, list(printed)
+            parts = {name: participant.take_part() for name, participant in participants.items()}
+            worker.send(pickle.dumps((guessed, ending, parts), pickle.HIGHEST_PROTOCOL))
+            if worker.has_new_order():
+                break
+    worker.leave()
 
 
 class _Slicer(Participant):
@@ -65,8 +127,9 @@ class _Slicer(Participant):
         self.count = count
         self.unit = source.unit
         self.lanes = self._lanes()  # the first is this process's own
-        self.workers: dict[int, Worker] = {}
-        self.sequences: dict[str, int] = getattr(sys.modules.get(_SEQUENCES), "_last_values", {})
+        self.crew: Crew | None = None  # where there is no fork
+        self.workers: dict[int, Fork | Spawned] = {}
+        self.sequences = _sequences()
         self.steps: dict[str, int] | None = None  # how far each sequence moves for a line, where that is regular
         self.added = self.dropped = 0
         self.seconds_to_run = self.seconds_to_add = 0.0
@@ -78,7 +141,7 @@ class _Slicer(Participant):
         run = self.source.step.run
         # Even reading an object of another type may change it.
         shared = {type(value).__name__ for value in chain(run.globalMap.values(), run.variables.values.values())}
-        if not hasattr(os, "fork") or not shared <= _PLAIN_TYPES:
+        if not shared <= _PLAIN_TYPES:
             return 1
         return min(run.options.workers or usable_cores(), self.count)
 
@@ -87,9 +150,12 @@ class _Slicer(Participant):
         yield from self._run(self.source.blocks())
         for index in range(self.count):
             if not index % self.lanes and self.steps is not None and self._workers_pay():
+                if self.crew:
+                    self.crew.grow(self.lanes - 1, seconds_left=self.seconds_to_run * (self.count - index))
                 for lane in range(1, min(self.lanes, self.count - index)):
-                    if lane not in self.workers and (worker := self._start(lane)) and worker.is_this_process:
-                        yield from self._work(worker, index, index + lane)
+                    if lane not in self.workers:
+                        indexes = range(index + lane, self.count, self.lanes)
+                        yield from self._start(lane, (indexes, self.sequences.copy(), self.steps, index))
             if not self._add(index % self.lanes):
                 yield from self._run(self.source.slice(index))
         self.close()
@@ -103,17 +169,22 @@ class _Slicer(Participant):
         self.close()
         return False
 
-    def _start(self, lane: int) -> Worker | None:
-        from jobgen.runtime.workers import Worker, leave
+    def _start(self, lane: int, order: Order) -> Iterator[Iterator[Row]]:
+        """Give a lane a worker, if one can be had. In a fork, this goes on to yield its rows."""
+        from jobgen.runtime.workers import Fork
 
+        if self.crew:
+            if spawned := self.crew.hire(order):
+                self.workers[lane] = spawned
+            return
         try:
-            worker = self.workers[lane] = Worker(self.source.descriptor)
+            fork = self.workers[lane] = Fork(self.source.descriptor)
         except OSError:
             self.dropped += 1
-            return None
-        if worker.is_this_process:
-            self.unit.escape = leave
-        return worker
+            return
+        if fork.worker:
+            self.unit.worker = fork.worker
+            yield from _work(self.source, fork.worker, [order])
 
     def _run(self, blocks: Any) -> Iterator[Iterator[Row]]:
         started, line, before = perf_counter(), self.source.splitter.next_line, self.sequences.copy()
@@ -125,27 +196,6 @@ class _Slicer(Participant):
         is_regular = len(moves) == len(self.sequences) and not any(move % lines for move in moves.values())
         self.steps = {name: move // lines for name, move in moves.items() if move} if is_regular else None
 
-    def _work(self, worker: Worker, reached: int, first: int) -> Iterator[Iterator[Row]]:
-        """In a worker, and never returns. The sequences stand at the start of slice `reached`."""
-        import pickle
-
-        source, participants = self.source, self.unit.participants
-        for participant in participants:
-            participant.take_part()  # the original has that already
-        for index in range(first, self.count, self.lanes):
-            lines = sum(map(source.lines_in, range(reached, index))) if self.steps else 0
-            for name, step in (self.steps or {}).items():
-                self.sequences[name] += step * lines
-            guessed, reached = self.sequences.copy(), index + 1
-            source.splitter.next_line, source.splitter.unfinished = 1, ""
-            sys.stdout = printed = Held()
-            yield from source.rows_of(source.slice(index))
-            self.unit.flush()
-            ending = source.splitter.next_line - 1, source.splitter.unfinished, self.sequences, list(printed)
-            parts = [participant.take_part() for participant in participants]
-            worker.send(pickle.dumps((guessed, ending, parts), pickle.HIGHEST_PROTOCOL))
-        os._exit(0)
-
     def _add(self, lane: int) -> bool:
         """Add the next slice of this lane's worker, if there is one and it guessed right."""
         if lane not in self.workers:
@@ -156,12 +206,13 @@ class _Slicer(Participant):
         started = perf_counter()
         result: Any = message and pickle.loads(message)
         if not result or result[0] != self.sequences or splitter.unfinished:
-            self.workers.pop(lane).stop()
+            self.workers.pop(lane).dismiss()
             self.dropped += 1
             return False
         _, (lines, splitter.unfinished, sequences, printed), parts = result
-        for participant, part in zip(self.unit.participants, parts, strict=True):
-            participant.add_part(part, splitter.next_line - 1)
+        participants = self.unit.by_name()
+        for name, part in parts.items():
+            participants[name].add_part(part, splitter.next_line - 1)
         splitter.next_line += lines
         self.sequences.update(sequences)
         sys.stdout.write("".join(printed))
@@ -171,4 +222,6 @@ class _Slicer(Participant):
 
     def close(self) -> None:
         while self.workers:
-            self.workers.popitem()[1].stop()
+            self.workers.popitem()[1].dismiss()
+        if self.crew:
+            self.crew.close()

@@ -38,10 +38,11 @@ class CachingLoader(SourceFileLoader):
     """Keeps bytecode outside the export, under a hash of its source: an export's timestamps are all the same."""
 
     cache = private_cache()
+    keys: "dict[str, str]" = {}  # noqa: RUF012 - by path, of what has been loaded
 
     def get_code(self, fullname: str):  # type: ignore[no-untyped-def]
         source = self.get_data(self.path)
-        key = _imp.source_hash(sys.hexversion, source).hex()
+        key = self.keys[self.path] = _imp.source_hash(sys.hexversion, source).hex()
         cached = self.cache and os.path.join(self.cache, f"{fullname}.{key}")
         try:
             code = marshal.loads(self.get_data(cached or ""))

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Hashable
     from typing import Any, TypeVar
 
+    from jobgen.runtime.workers import Worker
+
     Shared = TypeVar("Shared", bound="Participant")
 
 
@@ -27,6 +29,13 @@ class Participant:
     def flush(self) -> bool:
         """Pass on all held rows, and say whether there were any."""
         return False
+
+    def share(self) -> object:
+        """What its like in a worker that is no fork cannot get from its settings, such as a lookup's rows."""
+        return None
+
+    def adopt(self, shared: Any) -> None:
+        """In such a worker, take that over."""
 
     def take_part(self) -> object:
         """In a worker (see `slices`): give what a slice has added to it, and forget that."""
@@ -62,8 +71,8 @@ class Unit:
         """Says where the row with a given number came from."""
         self.context_loader: str | None = None
         """The tContextLoad that its rows go to. Any of them may hold a password that is not yet known as one."""
-        self.escape: Callable[[], None] | None = None
-        """Ends a worker, which must neither finish nor undo the unit."""
+        self.worker: Worker | None = None
+        """Set in a worker (see `slices`), which must open no target, and neither finish nor undo the unit."""
 
     def join(self, participant: Participant) -> None:
         self.participants.append(participant)
@@ -75,6 +84,13 @@ class Unit:
             self.join(self._shared[key])
         found: Shared = self._shared[key]
         return found
+
+    def by_name(self) -> dict[tuple[str, str, int], Participant]:
+        """Its participants by step, class and number, which stay the same in a worker that has only some steps."""
+        kinds: dict[tuple[str, str], list[Participant]] = {}
+        for each in self.participants:
+            kinds.setdefault((getattr(getattr(each, "step", None), "id", ""), type(each).__name__), []).append(each)
+        return {(*kind, number): each for kind, alike in kinds.items() for number, each in enumerate(alike)}
 
     def start_reading(self, place: Callable[[int], str]) -> None:
         """Rows come from somewhere else now. Those still held are passed on while their numbers can be placed."""

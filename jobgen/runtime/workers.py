@@ -1,4 +1,4 @@
-"""Copies of this process that work ahead of it, and can change nothing outside themselves."""
+"""Processes that work ahead of the job on slices of a file, and can change nothing outside themselves."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from jobgen.runtime import pipes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from collections.abc import Iterator
+    from typing import IO, NoReturn
+
+    from jobgen.runtime.slices import Order
 
 DEFAULT_MOST = 4  # servers are shared
 _PIPE_BYTES = 1 << 20
@@ -25,49 +28,70 @@ def usable_cores() -> int:
     return min(cores, DEFAULT_MOST)
 
 
-def leave(*_: object) -> NoReturn:
-    """End a worker at once. Python's own exit would undo or finish the work of the process that it copies."""
-    os._exit(0)
+def roomy_pipe() -> tuple[int, int]:
+    """Room for a whole result lets a worker start on its next."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
 
+        ends = _winapi.CreatePipe(None, _PIPE_BYTES)
+        return msvcrt.open_osfhandle(ends[0], os.O_NOINHERIT), msvcrt.open_osfhandle(ends[1], os.O_NOINHERIT)
+    import fcntl
 
-class _Leaving:
-    write = flush = leave
+    reading, writing = os.pipe()
+    with suppress(OSError, AttributeError):
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    return reading, writing
 
 
 class Worker:
-    """Returns in both processes. The copy sends results, and dies at its next one if nobody is left to take it."""
+    """A worker as it sees itself. It dies at its next result, at the latest, if nobody is left to take that."""
+
+    def __init__(self, results: IO[bytes]) -> None:
+        self._results = results
+
+    def send(self, message: bytes) -> None:
+        pipes.send(self._results, message)
+
+    def orders(self) -> Iterator[Order]:
+        """Those that the job sends. A fork has none but the one that it was made with."""
+        return iter(())
+
+    def has_new_order(self) -> bool:
+        return False
+
+    def leave(self, _error: BaseException | None = None) -> NoReturn:
+        """End at once. Python's own exit would undo or finish the job's work."""
+        os._exit(0)
+
+
+class Fork:
+    """A copy of this process. It returns in both, and in the copy has `worker`."""
 
     def __init__(self, needed_descriptor: int) -> None:
-        import fcntl
-
-        reading, writing = os.pipe()
-        with suppress(OSError, AttributeError):  # room for a whole result lets the copy start on its next
-            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        reading, writing = roomy_pipe()
         try:
             self._pid = os.fork()
         except OSError:
             os.close(reading)
             os.close(writing)
             raise
-        self.is_this_process = not self._pid
-        if self.is_this_process:
-            # It must not keep a lock, a connection or a pipe alive.
-            low, high = sorted((writing, needed_descriptor))
-            for start, end in ((0, low), (low + 1, high), (high + 1, max(high + 1, 1024))):
-                os.closerange(start, end)
-            sys.stderr = _Leaving()  # what is worth a line in the log is done again by the original
-        else:
+        self.worker: Worker | None = None
+        if self._pid:
             os.close(writing)
-        self._pipe: Any = open(writing, "wb") if self.is_this_process else open(reading, "rb")  # noqa: SIM115
-
-    def send(self, message: bytes) -> None:
-        pipes.send(self._pipe, message)
+            self._results = open(reading, "rb")  # noqa: SIM115
+            return
+        # It must not keep a lock, a connection or a pipe alive.
+        low, high = sorted((writing, needed_descriptor))
+        for start, end in ((0, low), (low + 1, high), (high + 1, max(high + 1, 1024))):
+            os.closerange(start, end)
+        self.worker = Worker(open(writing, "wb"))  # noqa: SIM115
 
     def receive(self) -> bytes | None:
-        return pipes.receive(self._pipe)
+        return pipes.receive(self._results)
 
-    def stop(self) -> None:
-        self._pipe.close()
+    def dismiss(self) -> None:
+        self._results.close()
         with suppress(ProcessLookupError, ChildProcessError):  # where the caller's shell ignores SIGCHLD
             os.kill(self._pid, 9)
             os.waitpid(self._pid, 0)

@@ -120,7 +120,7 @@ def test_the_first_error_is_that_of_a_serial_run(project, line):
 def test_only_code_that_keeps_to_itself_is_sliced(project, code, is_sliced):
     routine = "from jobgen.runtime.pure import pure\n@pure\ndef marked(x): return x\ndef unmarked(x): return x\n"
     project.write("routines/Tools.py", routine).steps(f"{READ}- tPythonRow: {code}")
-    assert ("sliced(source)" in project.script()) == is_sliced
+    assert ("sliced(source" in project.script()) == is_sliced
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])

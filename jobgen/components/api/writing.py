@@ -67,6 +67,7 @@ class StepWriter:
         self.loaders: dict[str, Python] = {}
         self.row_code: list[tuple[Snippet, Scope]] = []
         """The user's code that it runs for each row."""
+        self.setup_code: list[tuple[Snippet, Scope]] = []
         self.last_loop: tuple[Block, Python, Row] | None = None
         self.before_loop: Block | None = None
         """Of a source that can spare columns: the place to tell it so."""
@@ -116,8 +117,7 @@ class StepWriter:
     def _note(self, snippet: Snippet, rewritten: Rewritten) -> None:
         for state in rewritten.state:
             self.function.needs(state)
-        if self._per_row:
-            self.row_code.append((snippet, self.scope))
+        (self.row_code if self._per_row else self.setup_code).append((snippet, self.scope))
         self._reads |= rewritten.reads
         self._location = self._location or snippet.location
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import os
 from itertools import chain, islice
 
 from jobgen.runtime.errors import JobError
@@ -18,6 +17,7 @@ from jobgen.runtime.values.options import DEFAULT_OPTIONS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
 
     from jobgen.runtime.files.layout import Layout
     from jobgen.runtime.rows import Block, Receiver
@@ -102,11 +102,20 @@ class DelimitedReader(TextTable):
             return 0
         is_whole = not layout.footer and layout.limit is None and layout.empty_rows != "stop"
         name = codecs.lookup(self.encoding).name
-        if is_whole and hasattr(os, "pread") and (name == "utf-8" or name.startswith(_ONE_BYTE_ENCODINGS)):
+        if is_whole and (name == "utf-8" or name.startswith(_ONE_BYTE_ENCODINGS)):
             self.descriptor = file.file.fileno()
             self._starts = line_starts(self.descriptor, self._position, file.size or 0)
             self.splitter.more_follows = bool(self._starts)
         return len(self._starts)
+
+    def share(self) -> object:
+        return self.input and self.input.version, self._starts
+
+    def adopt(self, shared: Any) -> None:
+        version, self._starts = shared
+        if not self.input or self.input.version != version:
+            raise JobError(f"{self.path} has changed since the job opened it")
+        self.descriptor = self.input.file.fileno()
 
     def slice(self, index: int) -> Iterator[Block]:
         self._position, self.splitter.more_follows = self._starts[index], index + 1 < len(self._starts)

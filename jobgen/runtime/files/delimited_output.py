@@ -59,7 +59,8 @@ class DelimitedWriter(RowSink):
         self._written = 0
         self._targets: list[FileTarget] = []
         self._part: Held | None = None  # only in a worker
-        self._open_next()
+        if not self.unit.worker:
+            self._open_next()
 
     def values(self) -> dict[str, object]:
         return super().values() | {"FILE_NAME": self.path}
@@ -80,6 +81,12 @@ class DelimitedWriter(RowSink):
         self._targets[-1].write(data)
         self._targets[-1].wanted = True
         self._written += row_count
+
+    def share(self) -> object:
+        return self.path  # which may tell the time, and says whether to pack
+
+    def adopt(self, shared: Any) -> None:
+        self.path = shared
 
     def take_part(self) -> object:
         from jobgen.runtime.slices import Held

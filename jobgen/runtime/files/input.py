@@ -34,6 +34,7 @@ class InputFile(Participant):
         self._stored = stored
         status = os.fstat(stored.fileno())
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None  # as stored; a pipe has none
+        self.version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
         self.packed = stored.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC)
         self.file: BufferedIOBase = stored
         self._faults: tuple[type[Exception], ...] = (OSError,)

@@ -84,12 +84,8 @@ class ItemRunner:
         run.error = thawed(setup.error) if setup.error else None
         passes: Any = [_Pass(run.steps[id], taken) for id, taken in (*setup.passes, (setup.id, number))]
         run.iterations += passes
-        store = run.variables
-        variables, sources, secret_names = setup.declared
-        store.variables, store.sources, store.secret_names = dict(variables), dict(sources), set(secret_names)
-        store.inherited = dict(setup.inherited)
-        for name, value in setup.variables.items():
-            store.put(name, moved(value), None)
+        variables = {name: moved(value) for name, value in setup.variables.items()}
+        run.variables.restore(variables, setup.inherited, *setup.declared)
         run.globalMap.update({key: moved(value) for key, value in (setup.globals | own).items()})
         for id, published in (setup.published | {setup.id: values}).items():
             run.steps[id].published = {name: moved(value) for name, value in published.items()}

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import _thread
 import os
 import pickle
 import sys
 from contextlib import suppress
-from queue import SimpleQueue
 from tempfile import TemporaryFile
 
 from jobgen.runtime import console, secrets
@@ -15,12 +13,13 @@ from jobgen.runtime.child_process import stop_when_asked
 from jobgen.runtime.errors import Interrupted
 from jobgen.runtime.parallel.item import ItemRunner
 from jobgen.runtime.parallel.manifest import read_manifest
-from jobgen.runtime.pipes import receive, send
+from jobgen.runtime.pipes import listen, send
 from jobgen.runtime.process import prepare_process
 from jobgen.runtime.signals import shield
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from queue import SimpleQueue
     from typing import IO
 
     from jobgen.runtime.parallel.handover import Setup
@@ -29,9 +28,7 @@ if TYPE_CHECKING:
 def serve() -> int:
     """Its argument is the launcher's folder, in the export or in a copy of that."""
     home = sys.argv[1]
-    requests: SimpleQueue[bytes | None] = SimpleQueue()
-    _thread.start_new_thread(_listen, (os.dup(0), requests))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    requests = listen(at_end=stop_when_asked)
     with suppress(Interrupted, KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as answers:
         printed, logged = _Capture(1), _Capture(2)
         _work(home, requests, answers, printed, logged)
@@ -68,14 +65,6 @@ def _prepare(home: str, request: bytes) -> ItemRunner:
     prepare_process(setup.options)
     secrets.known |= setup.known_secrets
     return ItemRunner(setup, home)
-
-
-def _listen(descriptor: int, requests: SimpleQueue[bytes | None]) -> None:
-    with open(descriptor, "rb", closefd=False) as pipe:
-        while request := receive(pipe):
-            requests.put(request)
-    requests.put(None)
-    stop_when_asked(descriptor)
 
 
 class _Capture:
