@@ -95,6 +95,11 @@ class ValueParsing(Settings):
         "Take the spaces off both ends of text: `true` for all columns, or a list of them.", False
     )
     keep_empty_text: bool = setting("An empty field of a string column is empty text, as in Talend, not null.", False)
+    java_parsing: bool = setting(
+        "As in Talend, take only numbers that Java reads, so not ` 7` or `7.0` as an integer, and leave a no-break "
+        "space untrimmed. In tConvertType, empty text is then no number or boolean either.",
+        False,
+    )
 
     def check_parsing(self, step: PlannedStep, schema: Schema) -> None:
         """`schema` holds the columns that are read from text."""
@@ -123,7 +128,11 @@ class TableLayout(RowRange):
     header: Literal["names", "none"] = setting(
         "`names` finds the header and matches its names to the columns; `none` takes fields by position.", "names"
     )
-    ragged: bool = setting("Pad short rows and cut long ones. Otherwise both are bad rows.", False)
+    ragged: Annotated[bool | Literal["nulls"], Field(union_mode="left_to_right")] = setting(
+        "Pad short rows and cut long ones. Otherwise both are bad rows. With `nulls`, a missing field is null in spite "
+        "of `keep_empty_text`.",
+        False,
+    )
     empty_rows: Literal["skip", "skip_lines", "keep", "stop"] = setting(
         "`skip` leaves out rows without any value, and `skip_lines` only those without a separator too; "
         "`keep` reads them as nulls; `stop` ends the table at the first.",

@@ -22,7 +22,7 @@ class Layout:
         skip: int = 0,
         footer: int = 0,
         limit: int | None = None,
-        ragged: bool = False,
+        ragged: bool | str = False,
         empty_rows: str = "skip",
     ) -> None:
         self.has_header = header != "none"

@@ -184,6 +184,11 @@ class TableSource(RowSource):
             padding = [""] * len(numbers) if len(fields) < self._least_width else ()
             picked = [fields[position] if position < len(fields) else padding for position in self.positions]
             columns = [self._read(index, numbers, values, faults) for index, values in enumerate(picked)]
+            if padding and self.layout.ragged == "nulls":
+                columns = [
+                    [None] * len(numbers) if values is padding and column.nullable else read
+                    for column, values, read in zip(self.schema, picked, columns, strict=True)
+                ]
             start = 0
             for bad in sorted(faults):
                 if start < bad:

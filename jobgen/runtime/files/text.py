@@ -10,8 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
+    from jobgen.runtime.files.input import InputFile
+
 CHUNK_BYTES = 1 << 16
 MAX_ROW_CHARACTERS = 32_000_000
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
 _CONTAINER_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -29,6 +36,12 @@ def check_encoding(encoding: str) -> str:
     except (LookupError, ValueError):
         raise JobError(f"{encoding!r} is not an encoding; examples are utf-8, utf-16 and windows-1252") from None
     return encoding
+
+
+def marked_encoding(opened: InputFile, declared: str) -> str:
+    """A byte-order mark settles the encoding, whatever the step says."""
+    start = opened.peek()
+    return next((name for marks, name in _MARKS if start.startswith(marks)), check_encoding(declared))
 
 
 def count_lines(text: str, row_separator: str | None = None) -> int:

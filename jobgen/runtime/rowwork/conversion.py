@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from jobgen.runtime.values.batch import MEMO_ENTRIES
 from jobgen.runtime.values.convert import converter
-from jobgen.runtime.values.faults import null_for
+from jobgen.runtime.values.faults import bad_value, null_for
 from jobgen.runtime.values.fit import WHOLE_RANGES, fitter, value_type
 from jobgen.runtime.values.format import formatter
 from jobgen.runtime.values.numerals import NUMBER_TYPES, presumes_point
@@ -32,6 +32,10 @@ def conversion(
     java_doubles: bool = False,
 ) -> Convert:
     """A function that gives a value of `source` as one of `target`, or raises BadValue."""
+    if source.type == "string" and options.java_parsing and target.type in (*NUMBER_TYPES, "boolean"):
+        read = text_reader(target, options)
+        if excess == "fail" or target.type != "decimal":
+            return read if empty_as_null else lambda text: _refuse_empty(target) if text == "" else read(text)
     if source.type == "string" and excess == "fail":
         return text_reader(target, options.replace(keep_empty_text=not empty_as_null))
     convert = converter(target, options)
@@ -51,6 +55,10 @@ def conversion(
         )
         return lambda value: convert(None if value is None else as_text(value))
     return convert
+
+
+def _refuse_empty(column: Column) -> None:
+    raise bad_value(column, "", f"is no {column.type} to Java; set `empty_as_null` to make it null")
 
 
 def text_reader(column: Column, options: ParseOptions = DEFAULT_OPTIONS) -> Convert:

@@ -24,9 +24,12 @@ class ParseOptions:
         null_values: Sequence[str] = (),
         trim: bool | Sequence[str] = False,
         keep_empty_text: bool = False,
+        java_parsing: bool = False,
         presume_point: bool = True,
     ) -> None:
         self.decimal_separator = decimal_separator or OTHER_MARK.get(thousands_separator or "")
+        if java_parsing and not self.decimal_separator:
+            self.decimal_separator = "."
         self.thousands_separator = thousands_separator
         self.date_pattern = date_pattern  # for the date columns that have no pattern of their own
         self.true_values = true_values
@@ -34,6 +37,7 @@ class ParseOptions:
         self.null_values = null_values
         self.trim = trim  # all string columns, or those named
         self.keep_empty_text = keep_empty_text  # in a string column, "" is not null
+        self.java_parsing = java_parsing
         self.presume_point = presume_point  # without a decimal separator, 1.234 is a fraction and not ambiguous
 
     def replace(self, **changes: Any) -> ParseOptions:

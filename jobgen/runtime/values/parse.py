@@ -35,6 +35,10 @@ _ISO_SHAPES = {
 
 def parser(column: Column, options: ParseOptions = DEFAULT_OPTIONS) -> Parser:
     """A function that reads one text as a value of the column, or raises BadValue. Empty text is null."""
+    if options.java_parsing:
+        from jobgen.runtime.values.java_parsing import java_parser
+
+        return java_parser(parser, column, options)
     if column.type in _TEXT_TYPES:
         return _text_parser(column, options)
     if column.type in NUMBER_TYPES:
@@ -54,6 +58,10 @@ def column_parser(
     column: Column, options: ParseOptions = DEFAULT_OPTIONS, memo_entries: int = MEMO_ENTRIES
 ) -> ColumnFunction:
     """Like `parser`, for a whole column of a block."""
+    if options.java_parsing:
+        from jobgen.runtime.values.java_parsing import java_column_parser
+
+        return java_column_parser(column_parser, column, options, memo_entries)
     parse = parser(column, options)
     if column.type in _TEXT_TYPES:
         return _text_column_parser(column, options, parse)
