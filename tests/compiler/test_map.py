@@ -180,3 +180,35 @@ def test_join(project):
 def test_faults(project, settings, message):
     (fault,) = project.steps(f"{INPUTS}- tMap: {{{settings}}}").faults()
     assert message in fault
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows", "is_chain"),
+    [
+        ('row.city == "Cluj"', 'row.city in ("Iasi", "Arad")', "a|1 b|2 b|3 rest|4", True),
+        ("1 == row.id", "row.id == 4", "a|1 rest|2 rest|3 b|4", True),
+        ('row.city == "Cluj"', 'row.city in ("Cluj", "Arad")', "a|1 b|1 rest|2 b|3 rest|4", False),
+        ("row.id == 1", "row.id == True", "a|1 b|1 rest|2 rest|3 rest|4", False),
+        ("row.id == 1", "row.amount == 10", "a|1 b|1 rest|2 rest|3 rest|4", False),
+        ("row.id == 1", 'row.id == int("1")', "a|1 b|1 rest|2 rest|3 rest|4", False),
+    ],
+)
+def test_filters_that_exclude_each_other_become_one_chain(project, first, second, rows, is_chain):
+    project.steps(f"""{INPUTS[INPUTS.rindex("- tFixedFlowInput") :]}
+- tMap:
+    id: m
+    from: sales
+    outputs:
+      a:
+        filter: {first}
+        columns: {{to: "a", id: row.id}}
+      b:
+        filter: {second}
+        columns: {{to: "b", id: row.id}}
+      rest: {{takes: rejects, columns: {{to: "rest", id: row.id}}}}
+- tLogRow: {{from: m.a}}
+- tLogRow: {{from: m.b}}
+- tLogRow: {{from: m.rest}}
+""")
+    assert project.run().lines == rows.split()
+    assert ("elif " in project.script()) == is_chain

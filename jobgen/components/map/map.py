@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+from jobgen.code.exclusion import exclude_each_other
 from jobgen.code.module import RUN_STATE
 from jobgen.code.snippet import Snippet
 from jobgen.components.api import (
@@ -215,12 +216,14 @@ class _RowWriter:
 
     def _joined_outputs(self) -> None:
         step, ordinary = self.step, self._outputs_for("rows") if self.map.outputs else [MAIN]
-        if not all(map(self._filter_of, ordinary)):
+        filters = [each for each in map(self._filter_of, ordinary) if each]
+        if len(filters) < len(ordinary):
             for name in ordinary:
                 self._output(name)
             return
-        if len(ordinary) == 1:
-            self._output(ordinary[0])
+        if len(filters) == 1 or exclude_each_other(filters, step.scope):
+            for index, name in enumerate(ordinary):
+                self._output(name, keyword="elif" if index else "if")
             rest = "else:"
         else:
             step.write(f"{(taken := step.name('taken'))} = False")
@@ -236,11 +239,11 @@ class _RowWriter:
     def _filter_of(self, name: str) -> Condition | None:
         return self.map.outputs[Text(name)].filter if self.map.outputs else None
 
-    def _output(self, name: str, taken: Python | None = None) -> None:
+    def _output(self, name: str, taken: Python | None = None, keyword: str = "if") -> None:
         step = self.step
         with ExitStack() as blocks:
             if condition := self._filter_of(name):
-                blocks.enter_context(step.block(f"if {step.expression(condition)}:"))
+                blocks.enter_context(step.block(f"{keyword} {step.expression(condition)}:"))
             if taken:
                 step.write(f"{taken} = True")
             row = Row.of([(column, step.compute(column, expression)) for column, expression in self.columns[name]])
