@@ -128,7 +128,7 @@ def outcome(function, argument):
 def test_the_quick_way_agrees_with_the_careful_way(column, mark):
     chance = random.Random(1)
     pieces = ["", "0", "7", "123", "99999", "2147483648", ".", ",", "-", "+", " ", "\n", "_", "e", "|"]
-    pieces += [".000", ",000", "1.234", "1,234"]
+    pieces += [".000", ",000", "1.234", "1,234", "1e-05", "E+20", "e-400", "e999"]
     if column.type.startswith("date"):
         pieces = ["", "2026-04-03", "2026-02-30", "0000-01-01", " 10:15", "T24:00", ":30", ".123", "Z", "|"]
     options = ParseOptions(decimal_separator=mark)

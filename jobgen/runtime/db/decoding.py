@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 BYTES = "data[at:(at := at + size)]"
 TEXT = f"{BYTES}.decode()"
+_ASCII = "letters[at:(at := at + size)]"  # of the whole data as Latin-1, which spares a call for each field
+_WHOLE = ("integer", "long")
 
 
 @lru_cache(maxsize=64)
@@ -31,12 +33,14 @@ def decoder(rows: str, field: str, values: tuple[str, ...]) -> Any:
 
 
 def field_value(own_type: str, column: Column | None) -> str:
-    """The expression for a field that is sent as text. Decimals and dates stay text, to be parsed by the column."""
+    """The expression for a field that is sent as text. Most stay text, which the column parses or passes on."""
     if column is None or own_type == "bytes" or column.type == "bytes":
         return BYTES
-    if own_type in ("long", "double") and column.type not in ("string", "decimal"):
-        return f"{'int' if own_type == 'long' else 'float'}({BYTES})"
-    return TEXT
+    if own_type == "long" and column.type not in ("string", "decimal", *_WHOLE):
+        return f"int({BYTES})"
+    if own_type == "double" and column.type not in ("string", "decimal", "double"):
+        return f"float({BYTES})"
+    return TEXT if own_type == "string" else _ASCII
 
 
 def as_own_type(own_type: str, column: Column | None) -> list[ColumnFunction]:

@@ -25,7 +25,7 @@ _TEXT_TYPES = ("string", "object", "bytes")
 _TRUE = ("true", "t", "yes", "y", "on", "1")
 _FALSE = ("false", "f", "no", "n", "off", "0")
 _UNREADABLE = (None, float("inf"), float("-inf"))
-_SAFE_DIGITS = {"integer": 10, "long": 19, "double": 300}
+_SAFE_DIGITS = {"integer": 10, "long": 19, "double": 200}
 _ISO_SHAPES = {
     "date": {b"0000-00-00"},
     "datetime": {b"0000-00-00"}
@@ -154,7 +154,8 @@ def _quick_numbers(column: Column, options: ParseOptions) -> ColumnFunction:
         if is_grouped := bool(grouper) and grouper in joined:
             joined = without_groups(joined, grouper, mark)
         shapes = joined.encode().translate(DIGITS_TO_ZERO)
-        if shapes.translate(None, plain):
+        others = shapes.translate(None, plain)
+        if others and not (column.type == "double" and _only_exponents(shapes, others)):
             raise ValueError
         values = list(map(number_type, joined.replace(",", ".").split("\n") if is_grouped or "," in joined else texts))
         if len(values) != len(texts):
@@ -162,6 +163,11 @@ def _quick_numbers(column: Column, options: ParseOptions) -> ColumnFunction:
         return check(values) if long_run in shapes else values
 
     return parse
+
+
+def _only_exponents(shapes: bytes, others: bytes) -> bool:
+    """Whether the `others` among some numbers' characters all start exponents, too short to leave a double's range."""
+    return not others.translate(None, b"eE") and b"e000" not in shapes.lower().translate(None, b"+-")
 
 
 def _boolean_parser(column: Column, options: ParseOptions) -> Parser:

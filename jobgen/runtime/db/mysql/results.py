@@ -23,19 +23,22 @@ _STRINGS = (15, 249, 250, 251, 252, 253, 254, 255)
 # A packet is 3 bytes of length and 1 of sequence, then each field: its length and its bytes, or 251 for null.
 # A packet that starts with 254 or 255 ends the result, unless it is too long to be read here anyway.
 _ROWS = """
+from struct import Struct
+
 def long_field(data, at):
     start = at + 1 + (2, 3, 8)[data[at] - 252]
     return start, int.from_bytes(data[at + 1 : start], "little")
 
-def decode(data, one_row=False):
+def decode(data, one_row=False, header=Struct("<I").unpack_from):
     {lists} = columns = {empty_lists}
-    start, end = 0, len(data)
+    start, end, letters = 0, len(data), data.decode("latin-1")
     while start + 4 < end:
         at = start + 4
-        after = at + data[start] + (data[start + 1] << 8) + (data[start + 2] << 16)
+        size = header(data, start)[0] & 0xFFFFFF
+        after = at + size
         if one_row:
             after = end
-        elif after > end or data[at] > 253 or after - at == 0xFFFFFF:
+        elif after > end or data[at] > 253 or size == 0xFFFFFF:
             break
 {fields}
         start = after

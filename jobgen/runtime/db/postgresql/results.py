@@ -31,7 +31,7 @@ from struct import Struct
 
 def decode(data, length=Struct("!i").unpack_from):
     {lists} = columns = {empty_lists}
-    start, end = 0, len(data)
+    start, end, letters = 0, len(data), data.decode("latin-1")
     while start + 5 < end and data[start] == 68:
         after = start + 1 + length(data, start + 1)[0]
         if after > end:
