@@ -51,7 +51,8 @@ def compare(column, text, options):
         value = parser(column, options)(text)
         return [None if value is None else formatter(column)(value)] * 100
 
-    assert outcome(lambda: list(spell([text] * 100))) == outcome(the_long_way)
+    for _ in ("met", "remembered"):
+        assert outcome(lambda: list(spell([text] * 100))) == outcome(the_long_way)
 
 
 def test_a_column_stays_text_through_a_sort_unless_it_is_compared(project):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SPELLED_TYPES = ("integer", "long", "double", "decimal", "date", "datetime")
 _FEWEST_TO_MATCH = 100  # fewer do not pay for importing `re`
+_FEW_VALUES = 256
 _SAFE_DIGITS = {"integer": 9, "long": 18, "double": 9, "decimal": 100}  # before the point
 
 
@@ -51,16 +52,22 @@ def column_speller(
         return read if is_unread else _remembering(_date_speller(column, options, read, write), entries)
     respell = read if is_unread else _remembering(lambda fields: write(read(fields)), entries)
     mark = decimal_mark(column, options)
-    are_plain = _all_match(_plain_number(column, mark), column.nullable)
+    are_plain = _all_match(_plain_numbers(column, mark), column.nullable)
     nulls = frozenset(options.null_values)
+    standing: set[str] = set()  # the first texts that stood as they were: all there are, in a column of codes or rates
 
     def spell_numbers(fields: Sequence[Any]) -> Sequence[Any]:
+        if standing and _are_among(fields, standing):
+            return fields
         if not (lines := are_plain(fields)) or (nulls and not nulls.isdisjoint(fields)):
             return respell(fields)
-        if is_unread:
-            return fields
-        texts = lines[:-1].replace(",", ".").split("\n") if "," in lines else fields
-        return texts if all(texts) else [text or None for text in texts]
+        if not is_unread:
+            texts = lines[:-1].replace(",", ".").split("\n") if "," in lines else fields
+            if texts is not fields or not all(texts):
+                return [text or None for text in texts]
+        if len(standing) < _FEW_VALUES:
+            standing.update(fields)
+        return fields
 
     return spell_numbers
 
@@ -95,8 +102,15 @@ def _are_texts(fields: Sequence[Any]) -> bool:
     return True
 
 
-def _plain_number(column: Column, mark: str) -> str:
-    """A regular expression for numbers that surely fit the column, and are written back as they stand."""
+def _are_among(fields: Sequence[Any], texts: set[str]) -> bool:
+    try:
+        return texts.issuperset(fields)
+    except TypeError:  # such as a list in a JSON document
+        return False
+
+
+def _plain_numbers(column: Column, mark: str) -> list[str]:
+    """Regular expressions for numbers that surely fit the column, and are written back as they stand."""
     digits, point = _SAFE_DIGITS[column.type], f"[{mark}]" if mark else "(?!)"
     if column.type == "double":  # up to 15 digits, a double has only one shortest text
         fraction = f"{point}(?:[0-9]{{1,6}}+(?<!0)|0)"
@@ -108,13 +122,12 @@ def _plain_number(column: Column, mark: str) -> str:
         digits = (column.length or digits) - (column.scale or 0)
         fraction = f"{point}[0-9]{{{column.scale}}}" if column.scale else ""
     above_one = f"[1-9][0-9]{{0,{digits - 1}}}+" if digits > 0 else "(?!)"
-    return f"(?:{above_one}|0|-{above_one}|-0(?={point}0*[1-9])){fraction}"
+    return [whole + fraction for whole in (above_one, "0", f"-{above_one}", f"-0(?={point}0*[1-9])")]
 
 
-def _all_match(pattern: str, nullable: bool) -> Callable[[Sequence[Any]], str | None]:
-    """A function that gives the fields as lines, if they are all texts that match."""
-    each_line = f"(?:{pattern}\n|\n)*+" if nullable else f"(?:{pattern}\n)*+"
-
+def _all_match(patterns: list[str], nullable: bool) -> Callable[[Sequence[Any]], str | None]:
+    """A function that gives the fields as lines, if each is a text that matches one of the patterns."""
+    each_line = "(?:" + "\n|".join([*patterns, ""] if nullable else patterns) + "\n)*+"
     seen = 0
 
     def lines_of(fields: Sequence[Any]) -> str | None:
