@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 _DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd")
 _MAX_LINKS = 40
+_SAVING_BYTES = 1 << 20
 
 
 def open_target(
@@ -91,6 +92,7 @@ class FileTarget(Participant):
         self.temporary_path = ""
         self._file: BinaryIO = BytesIO()
         self._appending: Append | None = None
+        self._unsaved = 0
 
     def start(self, lead_in: LeadIn, mode: int, staged_in: str | None) -> None:
         self._lead_in = lead_in
@@ -130,6 +132,15 @@ class FileTarget(Participant):
             file.write(data)
             if self.is_stream:
                 file.flush()
+            elif not self.append:
+                self._start_saving(file, len(data))
+
+    def _start_saving(self, file: BinaryIO, added: int) -> None:
+        """On this advice Linux writes pages out while the job goes on, so the last fsync has little to wait for."""
+        self._unsaved += added
+        if self._unsaved >= _SAVING_BYTES and sys.platform == "linux":
+            os.posix_fadvise(file.fileno(), file.tell() - self._unsaved, self._unsaved, os.POSIX_FADV_DONTNEED)
+            self._unsaved = 0
 
     def end(self) -> None:
         """Nothing more will be written."""
