@@ -212,3 +212,9 @@ def test_filters_that_exclude_each_other_become_one_chain(project, first, second
 """)
     assert project.run().lines == rows.split()
     assert ("elif " in project.script()) == is_chain
+
+
+def test_null_keys_need_keys(project):
+    project.steps(f"{INPUTS}\n- tMap:\n    lookups:\n      regions: {{match_null_keys: true}}\n- tLogRow")
+    (fault,) = project.faults()
+    assert fault.endswith("regions has no `keys`, so leave this out")

@@ -93,6 +93,8 @@ class Joiner:
     def check(step: PlannedStep, matchings: Mapping[str, Matching]) -> None:
         for name, matching in matchings.items():
             step.pick(matching.keys, step.lookup(name), name)
+            if matching.match_null_keys and not matching.keys:
+                step.fault(matching.where("match_null_keys"), f"{name} has no `keys`, so leave this out")
 
     def _match(self, name: str) -> str:
         return self.matchings[name].match or ("unique" if self.matchings[name].keys else "all")

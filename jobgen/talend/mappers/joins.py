@@ -255,7 +255,7 @@ def join(step: Translation) -> None:
             for row in step.table("JOIN_KEY")
         },
         match="last",
-        match_null_keys=True,
+        match_null_keys=bool(step.table("JOIN_KEY")),
     )
     added = {row["OUTPUT_COLUMN"]: row["LOOKUP_COLUMN"].rpartition(".")[2] for row in step.table("LOOKUP_COLS")}
     added = added if step.on("USE_LOOKUP_COLS") else {}
