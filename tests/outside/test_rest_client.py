@@ -238,6 +238,21 @@ def test_oauth_tokens_are_reused_until_they_are_refused(project, web):
     assert grant.headers["Authorization"] == "Basic " + b64encode(b"etl:abcdef").decode()
 
 
+def test_a_refresh_token_is_replaced_by_the_one_that_comes_back(project, web):
+    server = web(
+        {
+            "/token": lambda request: {"access_token": "access", "refresh_token": "second", "expires_in": 3600},
+            "/api": lambda request: (401, "") if request.number == 1 else "ok",
+        }
+    )
+    client = "client_id: etl, client_secret: env:KEY, secret_in: body, refresh_token: env:FIRST, audience: shop"
+    flows = {"oauth": call(server.url + "/api", f"oauth2: {{token_url: '{server.url}/token', {client}}}")}
+    assert printed_by(project, flows, env={"KEY": "abcdef", "FIRST": "first"}) == {"oauth": ["200|ok"]}
+    form = "grant_type=refresh_token&audience=shop&refresh_token={}&client_id=etl&client_secret=abcdef"
+    assert [grant.body for grant in server.to("/token")] == [form.format("first"), form.format("second")]
+    assert not any("Authorization" in grant.headers for grant in server.to("/token"))
+
+
 def test_certificates_are_checked_and_a_proxy_is_used(project, web, authority):
     plain, proxy = web(), web({"/via": lambda request: request.target})
     server = web({"/down": lambda _: (302, "", {"Location": plain.url})}, authority.server_context())
