@@ -106,6 +106,12 @@ class Unit:
         while sum(participant.flush() for participant in self.participants):
             pass
 
+    def clear(self) -> None:
+        """In a worker: drop every participant, so that the flow can open its stages again."""
+        while self.participants:
+            self.participants.pop().close()
+        self._shared.clear()
+
     def finish(self) -> None:
         self.flush()
         for participant in self.participants:

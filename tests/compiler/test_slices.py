@@ -11,6 +11,20 @@ import psutil
 import pytest
 
 SMALL_SLICES = "prejob:\n  - tPython: |\n      from jobgen.runtime.files import ranges\n      ranges.SLICE_BYTES = 3000"
+# The same, as on Windows if the environment says so. The job then waits for its workers, and keeps them.
+EITHER_WAY = """
+prejob:
+  - tPython: |
+      from jobgen.runtime import slices
+      from jobgen.runtime.files import ranges
+      from jobgen.runtime.spawning import crew
+      ranges.SLICE_BYTES = int(os.environ.get("SLICE_BYTES", 3000))
+      if os.environ.get("WORKERS") == "spawned":
+          vars(os).pop("fork", None), vars(os).pop("pread", None)
+          crew.LEAST_SECONDS, slices._TRIAL_SLICES = -math.inf, 1000
+          crew.Spawned.has_answered = lambda self: not self._starting.join()
+"""
+KINDS = ("forked", "spawned")
 READ = """
 - tFileInputDelimited:
     id: source
@@ -56,9 +70,9 @@ def write_input(project, seed, oddities, ending="\n"):
     return lines
 
 
-def outcome(project, workers, code=0):
+def outcome(project, workers, code=0, **env):
     report = project.file("report.json")
-    result = project.run(f"--workers={workers}", f"--report={report}", "--log4jLevel=debug", code=code)
+    result = project.run(f"--workers={workers}", f"--report={report}", "--log4jLevel=debug", code=code, env=env)
     facts = json.loads(report.read_text())
     kept = [open(each["file"], encoding="utf-8").read() for each in facts["kept_rows"]]  # noqa: SIM115
     files = {path.name: path.read_bytes() for path in project.folder.glob("out/*")}
@@ -75,14 +89,13 @@ def outcome(project, workers, code=0):
 def test_parallel_equals_serial_and_unsliced(project, seed, oddities, ending, numbered):
     write_input(project, seed, oddities, ending)
     job = EVERYTHING if numbered else EVERYTHING.replace('number: Numeric.sequence("rows", 10, 5)', "number: 1")
-    unsliced, shared = outcome(project.steps(job, more=SMALL_SLICES + "000"), 1)
+    unsliced, shared = outcome(project.steps(job, more=EITHER_WAY), 1, SLICE_BYTES=10**9)
     assert shared is None
-    project.steps(job, more=SMALL_SLICES)
     assert outcome(project, 1) == (unsliced, 0)
-    for workers in (2, 5):
-        parallel, shared = outcome(project, workers)
+    for kind, workers in (("forked", 2), ("forked", 5), ("spawned", 2 + seed % 2)):
+        parallel, shared = outcome(project, workers, WORKERS=kind)
         assert parallel == unsliced
-        assert shared or oddities
+        assert shared or (oddities and (numbered or kind == "forked"))
 
 
 @pytest.mark.parametrize("line", [5000, 5150, 8999])
@@ -90,12 +103,13 @@ def test_the_first_error_is_that_of_a_serial_run(project, line):
     lines = write_input(project, 1, 0)
     lines[line - 1 :: 170] = [f"bad{index},Cluj,1,1" for index, _ in enumerate(lines[line - 1 :: 170])]
     project.file("in.csv", "\n".join(lines))
-    project.steps(READ + "- tLogRow\n- tFileOutputDelimited: {file: ../../files/out/all.csv}", more=SMALL_SLICES)
-    (serial, _), (parallel, _) = outcome(project, 1, code=1), outcome(project, 3, code=1)
-    assert parallel == serial
-    assert parallel[1] == {}
-    assert parallel[-1]["place"].endswith(f"line {line}")
-    assert "'bad0'" in parallel[-1]["message"]
+    project.steps(READ + "- tLogRow\n- tFileOutputDelimited: {file: ../../files/out/all.csv}", more=EITHER_WAY)
+    serial, _ = outcome(project, 1, code=1)
+    for kind in KINDS:
+        assert outcome(project, 3, code=1, WORKERS=kind)[0] == serial
+    assert serial[1] == {}
+    assert serial[-1]["place"].endswith(f"line {line}")
+    assert "'bad0'" in serial[-1]["message"]
 
 
 @pytest.mark.parametrize(
@@ -123,16 +137,23 @@ def test_only_code_that_keeps_to_itself_is_sliced(project, code, is_sliced):
     assert ("sliced(source" in project.script()) == is_sliced
 
 
+def is_reading(process):
+    return any(file.path.endswith("in.csv") for file in process.open_files())
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_job_leaves_no_worker(project, how):
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_killed_job_leaves_no_worker(project, how, kind):
     write_input(project, 1, 0)
     project.steps(
-        READ + "- tPythonRow: sum(range(30000))\n- tFileOutputDelimited: {file: ../../files/out.csv}", more=SMALL_SLICES
+        READ + "- tPythonRow: sum(range(30000))\n- tFileOutputDelimited: {file: ../../files/out.csv}", more=EITHER_WAY
     )
-    with project.start("--workers=3") as job:
-        while not (workers := psutil.Process(job.pid).children()):
+    with project.start("--workers=3", env={"WORKERS": kind}) as job:
+        workers = []
+        while len(workers) < 2 or not all(map(is_reading, workers)):
             assert job.poll() is None
             time.sleep(0.01)
+            workers = psutil.Process(job.pid).children()
         os.kill(job.pid, how)
         job.communicate()
     _, alive = psutil.wait_procs(workers, timeout=3)

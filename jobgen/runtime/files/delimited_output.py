@@ -83,10 +83,10 @@ class DelimitedWriter(RowSink):
         self._written += row_count
 
     def share(self) -> object:
-        return self.path  # which may tell the time, and says whether to pack
+        return self.path, self._joiner.has_warned  # the path may tell the time, and says whether to pack
 
     def adopt(self, shared: Any) -> None:
-        self.path = shared
+        self.path, self._joiner.has_warned = shared
 
     def take_part(self) -> object:
         from jobgen.runtime.slices import Held

@@ -62,7 +62,7 @@ class Joiner:
         # At a value's edge, part of a long separator would run together with the real one.
         self._edges = "".join(mark for mark in (separator, row_separator) if len(mark) > 1) + "\ufeff"
         self._marks = set("".join(self._needing_quotes) + self._edges)
-        self._has_warned = False
+        self.has_warned = False
         self._gaps = ["", *[separator] * (len(schema) - 1), row_separator]
         self._writers = list(map(self._column_writer, schema))
 
@@ -134,6 +134,6 @@ class Joiner:
         ]
 
     def _warn_if_split(self, column: Column, text: str) -> None:
-        if not self._has_warned and len(self._schema) > 1 and (self.separator in text or self.row_separator in text):
-            self._has_warned = True
+        if not self.has_warned and len(self._schema) > 1 and (self.separator in text or self.row_separator in text):
+            self.has_warned = True
             log.warn(f"A value of {column.name} holds a separator and quoting is none, so its row will not read back")

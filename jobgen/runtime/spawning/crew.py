@@ -26,7 +26,6 @@ class Crew:
     def __init__(self, run: Run, flow: FrameType, other_steps: Sequence[str], routines: Sequence[str]) -> None:
         self._what_to_hand_over = run, flow.f_code, flow.f_lineno, other_steps, routines
         self._seconds_loading = perf_counter() - run.open_units()[-1][1]  # copying the lookups takes about as long
-        self._handover = b""
         self._processes: list[Spawned] = []
         self._is_closed = False
 
@@ -41,9 +40,9 @@ class Crew:
         from jobgen.runtime.spawning.handover import Handover
 
         try:
-            self._handover = self._handover or Handover(*self._what_to_hand_over).pack()
+            handover = Handover(*self._what_to_hand_over).pack()
             while len(self._processes) < size:
-                self._processes.append(Spawned(python_command(f"{worker.__name__}:serve"), self._handover))
+                self._processes.append(Spawned(python_command(f"{worker.__name__}:serve"), handover))
         except Exception as error:
             self._give_up(str(error))
 
@@ -68,7 +67,7 @@ class Crew:
         self._is_closed = True
 
     def close(self) -> None:
-        self._is_closed, self._handover = True, b""
+        self._is_closed = True
         while self._processes:
             self._processes.pop().stop()
 
@@ -117,7 +116,7 @@ class Spawned:
         return result
 
     def dismiss(self) -> None:
-        """It guessed wrong. A new order costs much less than a new process."""
+        """It guessed wrong, or met an error. A new order costs much less than a new process."""
         self.is_busy = self.has_ended
 
     def stop(self) -> None:

@@ -40,12 +40,21 @@ class _SpawnedWorker(Worker):
 
     def _flow(self, run: Run) -> None:
         run.unit.worker = self
-        self._handover.load_flow()(run)
+        flow = self._handover.load_flow()
+        while True:
+            try:
+                flow(run)
+            except Exception:  # most often because a slice began inside a row
+                if not self._is_ready:
+                    raise
+            self._is_ready = False
+            self.send(pickle.dumps(None))
+            run.unit.clear()
 
     def orders(self) -> Iterator[Order]:
         """The flow has reached its loop."""
         for name, participant in self._run.unit.by_name().items():
-            participant.adopt(self._handover.shared.pop(name))
+            participant.adopt(self._handover.shared[name])
         self._is_ready = True
         self.send(READY)
         while order := self._messages.get():
