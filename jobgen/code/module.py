@@ -130,7 +130,8 @@ class Module:
 
 
 def without_defaults(function: Callable[..., object], keywords: Mapping[str, Any]) -> dict[str, Any]:
-    parameters = inspect.signature(function).parameters if keywords else {}
+    called = function.__init__ if inspect.isclass(function) else function  # a stage's metaclass would hide it
+    parameters = inspect.signature(called).parameters if keywords else {}
 
     def is_default(key: str, value: object) -> bool:
         default = parameters[key].default if key in parameters else None

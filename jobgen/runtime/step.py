@@ -27,10 +27,7 @@ class Step:
         self.earlier_counts: dict[str, int] = {}
 
     def values(self) -> dict[str, object]:
-        try:
-            return self.published | self.stage.values() if self.stage else self.published
-        except AttributeError:  # the stage failed while it was being opened
-            return self.published
+        return self.published | self.stage.values() if self.stage else self.published
 
     def counts(self) -> dict[str, int]:
         """Its NB_ counters, summed over all passes."""
@@ -48,14 +45,20 @@ class Step:
             self.published = {}
 
 
-class Stage(Participant):
+class _StageType(type):
+    def __call__(cls, step: Step, /, *arguments: Any, **keywords: Any) -> Any:
+        """A stage is its step's only once it is built: one that failed to open has no values."""
+        stage = step.stage = super().__call__(step, *arguments, **keywords)
+        return stage
+
+
+class Stage(Participant, metaclass=_StageType):
     """A step's working state in one unit. An error raised inside one of its methods is blamed on its step."""
 
     def __init__(self, step: Step) -> None:
         self.step = step
         self.unit = step.run.unit
         self.unit.join(self)
-        step.stage = self
 
     def values(self) -> dict[str, object]:
         """Its values for globalMap, as of now."""

@@ -97,6 +97,19 @@ def test_pivots(project):
     assert project.file("out").read_text() == "city;May;June, late;null\nB;2;;\nA;;1;\n;;;1\n"
 
 
+def test_steps_can_share_standard_output(project):
+    write = "- tFileOutputDelimited: /dev/stdout\n"
+    rows = '- tFixedFlowInput: {values: {city: "B", month: "May", sold: 2}}\n' + write
+    first = ("city,month,sold", "B,May,2")
+    cases = {
+        "alike": (rows + write, *first, "B,May,2"),
+        "totals": (rows + "- tAggregateRow: {columns: {n: count()}}\n" + write, *first, "n", "1"),
+        "pivot": (rows + PIVOT("/dev/stdout", "sum"), *first, "city,May", "B,2"),
+        "no rows": (rows + "- tFilterColumns: [city]\n- tFilterRow: not row.city\n" + write, *first, "city"),
+    }
+    check(project, cases)
+
+
 def test_wrong_settings_are_faults(project):
     steps = {
         "- tFileInputFullRow: {file: a, schema: {a: string, b: string}}\n- tLogRow:\n": "one column",

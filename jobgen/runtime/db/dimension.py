@@ -95,7 +95,6 @@ class Dimension(RowStage):
         self._ender = writer("update", current_row, ending)
         self._overwriter = writer("update", any_row, self._type1)
         self._inserter = writer("insert", [], [*columns.values(), *map(self._own.__getitem__, self._given_roles)])
-        step.stage = self
 
     def values(self) -> dict[str, object]:
         return dict(self._counts)

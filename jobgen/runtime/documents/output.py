@@ -60,7 +60,7 @@ class DocumentOutput(RowSink):
         delete_if_empty: bool = False,
         reject: Receiver | None = None,
     ) -> None:
-        self.path = absolute_path(file)  # before the step has a stage whose values need it
+        self.path = absolute_path(file)
         super().__init__(step, markup.schema, reject)
         self._markup = markup
         self._encoding = check_encoding(encoding)

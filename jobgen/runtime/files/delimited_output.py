@@ -46,7 +46,7 @@ class DelimitedWriter(RowSink):
         reject: Receiver | None = None,
         **spelling: Any,
     ) -> None:
-        self.path = absolute_path(file)  # before the step has a stage whose values need it
+        self.path = absolute_path(file)
         super().__init__(step, schema, reject)
         self.encoding = check_encoding(encoding)
         self.split_every = split_every

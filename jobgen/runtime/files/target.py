@@ -46,7 +46,11 @@ def open_target(
     fresh = FileTarget(step, path, append, wanted)
     target = step.run.unit.shared(("file", os.path.normcase(fresh.real_path)), lambda: fresh)
     if target is not fresh:
-        if (append and target.append) or target.is_stream:
+        target.writers.add(step.id)
+        if target.is_stream:
+            fresh.follow(target, lead_in)
+            return fresh
+        if append and target.append:
             target.wanted |= wanted
             return target
         raise JobError(f"{target.step.id} also writes {path} in this flow; give each its own file, or unite their rows")
@@ -90,6 +94,9 @@ class FileTarget(Participant):
         is_device = os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
         self.is_stream = self._descriptor is not None or is_device
         self.temporary_path = ""
+        self.writers = {step.id}
+        self._lead_ins: set[bytes] = set()
+        self._due = b""
         self._file: BinaryIO = BytesIO()
         self._appending: Append | None = None
         self._unsaved = 0
@@ -99,7 +106,16 @@ class FileTarget(Participant):
         with self:
             self._file = self._open_stream() if self.is_stream else self._open_temporary(mode, staged_in)
         if self.is_stream or not self.append:
-            self.write(lead_in(BytesIO(), 0))
+            self._lead_ins.add(data := lead_in(BytesIO(), 0))
+            self.write(data)
+
+    def follow(self, first: FileTarget, lead_in: LeadIn) -> None:
+        """Write to a stream that another step has opened. A header that it lacks goes before this one's first row."""
+        self._file = first._file
+        self.step.run.unit.join(self)
+        if (data := lead_in(BytesIO(), 0)) not in first._lead_ins:
+            first._lead_ins.add(data)
+            self._due = data
 
     def _open_stream(self) -> BinaryIO:
         return open(self.path if self._descriptor is None else os.dup(self._descriptor), "wb")
@@ -129,6 +145,7 @@ class FileTarget(Participant):
         with self as file:
             if self.is_stream:
                 sys.stdout.flush()  # what the job has printed comes first
+                data, self._due = self._due + data, b""
             file.write(data)
             if self.is_stream:
                 file.flush()
@@ -146,9 +163,12 @@ class FileTarget(Participant):
         """Nothing more will be written."""
         if self._file.closed:
             return
+        if self.is_stream:  # which stays open for other steps
+            self.write(b"")
+            return
         with self as file, file:
             file.flush()
-            if not (self.is_stream or self.append):
+            if not self.append:
                 os.fsync(file.fileno())
 
     def prepare(self) -> None:
@@ -174,6 +194,9 @@ class FileTarget(Participant):
     def abort(self) -> None:
         if self._appending:
             self._appending.undo()
+        self.close()
+
+    def close(self) -> None:
         try:  # noqa: SIM105 - contextlib is slow to import
             self._file.close()
         except OSError:

@@ -58,7 +58,7 @@ class ExcelOutput(RowSink):
         delete_if_empty: bool = False,
         reject: Receiver | None = None,
     ) -> None:
-        path = self.path = absolute_path(file)  # before the step has a stage whose values need it
+        path = self.path = absolute_path(file)
         super().__init__(step, schema, reject)
         if fault := sheet_name_fault(sheet):
             raise JobError(f"cannot write the sheet {sheet!r}: {fault}")
