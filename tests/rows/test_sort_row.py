@@ -50,10 +50,9 @@ def test_rows_that_wait_on_disk_come_back_in_the_same_order(project):
         - tFileInputDelimited:
             file: ${context.dir}/in.csv
             schema: {id: integer, amount: decimal, day: date, one: string}
-        - tNormalize: one  # lets the sort look at its memory after each row
-        - tPythonRow:  # wide rows make more runs than one merge takes
+        - tPythonRow:
             add: {note: string}
-            code: output_row.note = "x" * 11_000
+            code: output_row.note = "x" * 3000
         - tSortRow:
             by: [amount desc, day]
             memory_mb: ${context.memory}
@@ -62,6 +61,7 @@ def test_rows_that_wait_on_disk_come_back_in_the_same_order(project):
         - tLogRow: {separator: ";"}
     """,
         variables="memory: integer",
+        more="prejob:\n  - tPython: from jobgen.runtime.rowwork import sorting; sorting._FAN_IN = 2",
     )
 
     def compare(one, other):
@@ -71,6 +71,22 @@ def test_rows_that_wait_on_disk_come_back_in_the_same_order(project):
     expected = [lines[row[0]].rstrip() for row in sorted(rows, key=cmp_to_key(compare))]
     assert project.run(memory=1).lines == expected == project.run(memory=1000).lines
     assert [path.name for path in project.folder.iterdir()] == ["in.csv"]
+
+
+def test_numbers_and_dates_that_stay_text_sort_by_value(project):
+    project.file(
+        "in.csv", "amount,day\n10,2026-01-02\n9.5,2026-01-31\n,2026-01-01\n-2,2026-01-31\n9.50,0999-12-01\n9.5,\n"
+    )
+    project.steps("""
+        - tFileInputDelimited:
+            file: ${context.dir}/in.csv
+            schema: {amount: "decimal(4,2)", day: date}
+        - tSortRow: [amount, day desc]
+        - tLogRow
+    """)
+    assert 'as_text=["amount", "day"]' in project.script()
+    expected = ["|2026-01-01", "-2.00|2026-01-31", "9.50|2026-01-31", "9.50|0999-12-01", "9.50|", "10.00|2026-01-02"]
+    assert project.run().lines == expected
 
 
 def test_a_failure_after_the_sort_names_the_row_in_its_source(project):

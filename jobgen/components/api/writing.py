@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,7 @@ from jobgen.runtime.kept import keep_bad_rows
 from jobgen.runtime.schema import Column, Schema
 
 _DEEPEST_NESTING = 14  # CPython allows 20 blocks, and a step may still open a few
+_FEW_ROWS = 4
 
 
 class Call:
@@ -257,17 +258,21 @@ class StepWriter:
         self._block, self.scope = outer, scope
 
     @contextmanager
-    def repeat(self, header: str) -> Iterator[None]:
-        """A loop that may send many rows for one. Its body must assign no local from outside."""
+    def repeat(self, header: str, sized: str = "") -> Iterator[None]:
+        """A loop that may send many rows for one. Its body must assign no local from outside.
+
+        `sized` is the list that it runs over, if there is one: a few rows can wait for the end of their block.
+        """
         if self._block.nesting >= _DEEPEST_NESTING:
             rest = self.name(f"rest_of_{self.id}")
-            with self.block(f"def {rest}():"), self.repeat(header):
+            with self.block(f"def {rest}():"), self.repeat(header, sized):
                 yield
             self.write(f"{rest}()")
             return
         with self.block(header):
             yield
-        self.write("run.unit.relieve()")
+        with self.block(f"if len({sized}) > {_FEW_ROWS}:") if sized else nullcontext():
+            self.write("run.unit.relieve()")
 
     @contextmanager
     def loop(self, rows: Python, schema: Schema) -> Iterator[Row]:

@@ -93,7 +93,7 @@ class _Extraction(Paths, Extraction):
         with step.guard():
             found = step.name("found")
             step.write(f"{found} = {extraction}.rows({step.row[self.column]})", column=str(self.column))
-        with step.repeat(f"for {step.value(fields.values)} in {found}:"):
+        with step.repeat(f"for {step.value(fields.values)} in {found}:", found):
             step.send(with_changes(step, fields))
 
 

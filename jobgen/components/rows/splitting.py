@@ -77,7 +77,7 @@ class Normalize(BadRows, _Separated, Transform):
             step.write(f"{(items := step.name('items'))} = {split}({step.row[self.column]})", column=str(self.column))
         item = step.name(self.column)
         row = Row(step.columns(), tuple(item if column.name == self.column else value for column, value in step.row))
-        with step.repeat(f"for {item} in {items}:"):
+        with step.repeat(f"for {item} in {items}:", items):
             if self.distinct:
                 given, key = step.define("given", Python("set()")), step.name("key")
                 with step.block(f"if ({key} := {step.value(row.values)}) in {given}:"):
@@ -178,5 +178,5 @@ class ExtractRegexFields(Extraction):
         read = step.define("fields", Call(regex_fields, self.columns, self.regex, **options))
         with step.guard():
             step.write(f"{(found := step.name('matches'))} = {read}({step.row[self.column]})", column=str(self.column))
-        with step.repeat(f"for {step.value(fields.values)} in {found}:"):
+        with step.repeat(f"for {step.value(fields.values)} in {found}:", found):
             self.send(step, fields)
