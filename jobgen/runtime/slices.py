@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 _SEQUENCES = "jobgen.runtime.routines.Numeric"
 _TRIAL_SLICES = 4  # before the workers are judged
+_MOST_JOINED = 32  # slices, in a long one
 _PLAIN_TYPES = {"str", "int", "float", "bool", "bytes", "NoneType", "Decimal", "date", "datetime", "timedelta"} | {
     "tuple",
     "list",
@@ -79,7 +80,7 @@ def sliced(
         return chain.from_iterable(_work(source, worker, worker.orders()))
     if not (count := source.cut()):
         return source
-    slicer = _Slicer(source, count)
+    slicer = _Slicer(source, count, other_steps)
     if slicer.lanes > 1 and not hasattr(os, "fork"):
         if needs_fork:
             slicer.lanes = 1
@@ -113,20 +114,26 @@ def _work(source: DelimitedReader, worker: Worker, orders: Iterable[Order]) -> I
             sys.stdout = printed = Held()
             yield from source.rows_of(source.slice(index))
             source.unit.flush()
-            ending = source.splitter.next_line - 1, source.splitter.unfinished, sequences, list(printed)
+            ending = source.splitter.next_line - 1, source.splitter.unfinished, sequences
             parts = {name: participant.take_part() for name, participant in participants.items()}
-            worker.send(pickle.dumps((guessed, ending, parts), pickle.HIGHEST_PROTOCOL))
+            worker.send(pickle.dumps((guessed, list(printed), ending, parts), pickle.HIGHEST_PROTOCOL))
             if worker.has_new_order():
                 break
     worker.leave()
 
 
 class _Slicer(Participant):
-    def __init__(self, source: DelimitedReader, count: int) -> None:
+    def __init__(self, source: DelimitedReader, count: int, other_steps: Sequence[str]) -> None:
+        from jobgen.runtime.files.target import FileTarget
+
         self.source = source
         self.count = count
         self.unit = source.unit
-        self.lanes = self._lanes()  # the first is this process's own
+        # A worker's part has each step's output in one piece, where a serial run has them take turns.
+        targets = [each for each in self.unit.participants if isinstance(each, FileTarget) and each.path != os.devnull]
+        take_turns = any(len(each.writers.difference(other_steps)) > 1 for each in targets)
+        self.writes_stream = any(each.is_stream and each.writers.difference(other_steps) for each in targets)
+        self.lanes = 1 if take_turns else self._lanes()  # the first is this process's own
         self.crew: Crew | None = None  # where there is no fork
         self.workers: dict[int, Fork | Spawned] = {}
         self.sequences = _sequences()
@@ -148,6 +155,10 @@ class _Slicer(Participant):
     def blocks(self) -> Iterator[Iterator[Row]]:
         self.unit.start_reading(self.source.place)
         yield from self._run(self.source.blocks())
+        if self.lanes > 1 and any(each.has_large_parts() for each in self.unit.participants):
+            rounds = -(-self.count // (self.lanes * _MOST_JOINED))  # so that all lanes end together
+            self.count = self.source.lengthen(-(-self.count // (self.lanes * rounds)))
+            self.seconds_to_run *= (1 / (self.source.progress() or 1) - 1) / self.count  # going by the first rows
         for index in range(self.count):
             if not index % self.lanes and self.steps is not None and self._workers_pay():
                 if self.crew:
@@ -174,7 +185,7 @@ class _Slicer(Participant):
         from jobgen.runtime.workers import Fork
 
         if self.crew:
-            if spawned := self.crew.hire(order):
+            if spawned := self.crew.hire(order, self.seconds_to_run):
                 self.workers[lane] = spawned
             return
         try:
@@ -204,12 +215,13 @@ class _Slicer(Participant):
 
         splitter, message = self.source.splitter, self.workers[lane].receive()
         started = perf_counter()
-        result: Any = message and pickle.loads(message)
-        if not result or result[0] != self.sequences or splitter.unfinished:
+        result: Any = (message and pickle.loads(message)) or (None,) * 4
+        guessed, printed, ending, parts = result
+        if guessed != self.sequences or splitter.unfinished or (printed and self.writes_stream):
             self.workers.pop(lane).dismiss()
             self.dropped += 1
             return False
-        _, (lines, splitter.unfinished, sequences, printed), parts = result
+        lines, splitter.unfinished, sequences = ending
         participants = self.unit.by_name()
         for name, part in parts.items():
             participants[name].add_part(part, splitter.next_line - 1)

@@ -37,6 +37,10 @@ class Participant:
     def adopt(self, shared: Any) -> None:
         """In such a worker, take that over."""
 
+    def has_large_parts(self) -> bool:
+        """Whether, going by the rows so far, even a short slice would give a part that takes long to add."""
+        return False
+
     def take_part(self) -> object:
         """In a worker (see `slices`): give what a slice has added to it, and forget that."""
         part = [getattr(self, name) for name in self.counters]

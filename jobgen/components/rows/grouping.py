@@ -14,9 +14,11 @@ _UPDATES = {"count": "{} += 1", "total": "{} += {}", "last": "{} = {}", "list": 
 class Slots:
     """What a step keeps for each group. Results that need the same thing share a slot."""
 
-    def __init__(self, step: StepWriter, keys: Schema) -> None:
+    def __init__(self, step: StepWriter, keys: Schema, by_scale: bool = False) -> None:
         self._step = step
         self._keys = keys
+        self._scaled = tuple(key for key in keys if by_scale and key.type == "decimal")
+        self._scales = tuple(Column(f"{key.name}_exponent", "integer") for key in self._scaled)
         self._group = step.name("group")
         # Each is its kind, the value that it takes, and the test that a row must pass to be taken.
         self._slots: list[tuple[str, str, str]] = []
@@ -40,11 +42,11 @@ class Slots:
     def collect(self, **options: object) -> None:
         """Write the code that adds the step's row to its group."""
         step = self._step
-        self._stage = step.open(
-            Groups, [column.name for column in self._keys], [kind for kind, _, _ in self._slots], **options
-        )
+        names = [column.name for column in (*self._keys, *self._scales)]
+        self._stage = step.open(Groups, names, [kind for kind, _, _ in self._slots], **options)
         by_key = step.define("groups", Python(f"{self._stage}.by_key"))
-        step.write(f"{self._group} = {by_key}[{', '.join(step.row.pick(self._keys).values) or '()'}]")
+        scales = [f"{each} is not None and {each}.as_tuple().exponent" for each in step.row.pick(self._scaled).values]
+        step.write(f"{self._group} = {by_key}[{', '.join([*step.row.pick(self._keys).values, *scales]) or '()'}]")
         tests = dict.fromkeys(test for _, _, test in self._slots)
         self._update("")
         for value in dict.fromkeys(test.partition(" is ")[0] for test in tests if test):
@@ -61,6 +63,8 @@ class Slots:
             slot = self._claim(kind, value, test)
             if test != wanted_test:
                 continue
+            if kind in ("list", "set") and any(each == value and column.type == "string" for column, each in step.row):
+                value = f"{step.define('shared', Python(f'{self._stage}.shared'))}({value}, {value})"
             if kind in _UPDATES:
                 step.write(_UPDATES[kind].format(slot, value))
             elif kind == "doubles":
@@ -75,6 +79,6 @@ class Slots:
     @contextmanager
     def results(self) -> Iterator[Row]:
         """The loop over the groups. It gives the row of their keys, and slots can be claimed again to read them."""
-        with self._step.loop(self._stage, (*self._keys, Column("group", "object"))) as row:
+        with self._step.loop(self._stage, (*self._keys, *self._scales, Column("group", "object"))) as row:
             *keys, self._group = row.values
-            yield Row(self._keys, tuple(keys))
+            yield Row(self._keys, tuple(keys[: len(self._keys)]))

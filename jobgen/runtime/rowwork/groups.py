@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     Group = list[Any]
 
 WAITING_DOUBLES = 256  # in a slot, before they are added up
+_MANY_GROUPS = 100  # in the first rows of a file
+_MOST_SHARED = 20_000
 
 
 def _of_present(choose: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -68,6 +70,9 @@ class Groups(Stage):
         self._given = 0
         self._ordered: list[Any] = []
         self.by_key: dict[Any, Group] = defaultdict(self._group_maker())
+        self._texts: dict[str, str] = {}
+        self.shared = self._texts.setdefault
+        """`shared(text, text)` gives one copy of equal texts, which saves memory, and time in sets and parts."""
         if not keys and row_if_empty:
             self.by_key[()]
 
@@ -76,6 +81,13 @@ class Groups(Stage):
         empty = [start() for start in starts]
         has_collections = any(isinstance(value, list | set) for value in empty)
         return (lambda: list(map(call, starts))) if has_collections else empty.copy
+
+    def relieve(self) -> None:
+        if len(self._texts) > _MOST_SHARED:
+            self._texts.clear()
+
+    def has_large_parts(self) -> bool:
+        return len(self.by_key) > _MANY_GROUPS
 
     def take_part(self) -> dict[Any, Group]:
         part = dict(self.by_key)
@@ -106,7 +118,7 @@ class Groups(Stage):
         if self._hashed_as:
             from jobgen.runtime.rowwork.hash_order import in_hash_order
 
-            self._ordered = in_hash_order(self._ordered, self._hashed_as)
+            self._ordered = in_hash_order(self._ordered, self._hashed_as, width=len(self._keys))
         is_single = len(self._keys) == 1
         for number, key in enumerate(self._ordered, 1):
             self._given = number

@@ -20,5 +20,7 @@ def joined(values: Collection[Any], column: Column, separator: str = ",") -> str
     """A null among the values is written as `null`. No values at all give a null."""
     if not values:
         return None
+    if column.type == "string" and all(values):
+        return separator.join(values)
     as_text = _formatter(column)
     return separator.join(["null" if value is None else as_text(value) for value in values])
