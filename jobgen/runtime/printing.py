@@ -12,7 +12,9 @@ from jobgen.runtime.values.format import formatter
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
+    from typing import Any
 
+    from jobgen.runtime.rows import Row
     from jobgen.runtime.schema import Schema
     from jobgen.runtime.spool import Spool
     from jobgen.runtime.step import Step
@@ -26,12 +28,16 @@ class _Printer(Stage):
         self.title = step.id if title is None else title
         self.names = [column.name for column in schema]
         self.count = 0
-        self._formatters = [formatter(column, "log") for column in schema]
+        self._formatters = [(at, formatter(each, "log")) for at, each in enumerate(schema) if each.type != "string"]
 
-    def texts(self, values: Sequence[object], null: str | None) -> list[str]:
+    def texts(self, row: Row) -> list[Any]:
+        """Nulls stay None. A column may come spelled."""
         self.count += 1
-        pairs = zip(self._formatters, values, strict=False)
-        return [null if value is None else format(value) for format, value in pairs]  # type: ignore[misc]
+        _, *texts = row
+        for at, format in self._formatters:
+            if type(value := texts[at]) is not str and value is not None:
+                texts[at] = format(value)
+        return texts
 
     def values(self) -> dict[str, object]:
         return {"NB_LINE": self.count}
@@ -58,13 +64,15 @@ class LinePrinter(_Printer):
         self._widths = widths or [0] * len(schema)
         self._is_plain = not (column_names or widths)
 
-    def show(self, *values: object) -> None:
+    def add(self, row: Row) -> None:
         if self._header_due:
             self.prepare()
-        texts = self.texts(values, "")
+        texts = self.texts(row)
         if not self._is_plain:
-            cells = zip(values, self._labels, texts, self._widths, strict=True)
-            texts = ["" if value is None else label + text.rjust(width) for value, label, text, width in cells]
+            cells = zip(self._labels, texts, self._widths, strict=True)
+            texts = ["" if text is None else label + text.rjust(width) for label, text, width in cells]
+        elif not all(texts):
+            texts = [text or "" for text in texts]
         sys.stdout.write(f"{self._start}{self._separator.join(texts)}\n")
 
     def prepare(self) -> None:
@@ -82,8 +90,8 @@ class TablePrinter(_Printer):
         self._rows: list[list[str]] = []
         self._spool: Spool | None = None
 
-    def show(self, *values: object) -> None:
-        self._rows.append(self.texts(values, None))
+    def add(self, row: Row) -> None:
+        self._rows.append(self.texts(row))
 
     def relieve(self) -> None:
         if len(self._rows) >= BLOCK_ROWS:
@@ -117,8 +125,8 @@ class TablePrinter(_Printer):
 
 
 class VerticalPrinter(_Printer):
-    def show(self, *values: object) -> None:
-        texts = self.texts(values, "null")
+    def add(self, row: Row) -> None:
+        texts = ["null" if text is None else text for text in self.texts(row)]
         title = f"#{self.count}. {self.title}"
         key_width, value_width = max(map(len, ["key", *self.names])), max(map(len, ["value", *texts]))
         width = key_width + value_width + 5

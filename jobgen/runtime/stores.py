@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from jobgen.runtime.batches import Batch, BatchSource, Shelf
 from jobgen.runtime.errors import JobError
-from jobgen.runtime.rows import RowSink
+from jobgen.runtime.rows import RowSink, columns_of
 from jobgen.runtime.unit import Participant
 
 TYPE_CHECKING = False
@@ -83,8 +83,7 @@ class StoreWriter(RowSink):
 
     def write(self, rows: list[Row]) -> None:
         if rows := list(filter(self._is_first, rows)) if self._key_indexes else rows:
-            columns = list(zip(*rows, strict=True))[1:]
-            self._change.batches.append(self._change.store.shelf.batch(self.schema, columns))
+            self._change.batches.append(self._change.store.shelf.batch(self.schema, columns_of(rows)))
 
     def _is_first(self, row: Row) -> bool:
         change, key = self._change, tuple(map(row.__getitem__, self._key_indexes))

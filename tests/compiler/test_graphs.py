@@ -56,7 +56,7 @@ def test_ten_diamonds_write_each_step_once(project):
         last = f"[odd{i}, even{i}]"
     project.steps(f"{steps}- tLogRow: {{id: shown, from: {last}}}")
     assert project.run().lines == ["21", "22", "23"]
-    assert project.script().count("shown.show(") == 1
+    assert project.script().count("shown.add(") == 1
 
 
 def test_a_chain_of_two_hundred_steps(project):

@@ -22,7 +22,7 @@ prejob:
       if os.environ.get("WORKERS") == "spawned":
           vars(os).pop("fork", None), vars(os).pop("pread", None)
           crew.LEAST_SECONDS, slices._TRIAL_SLICES = -math.inf, 1000
-          crew.Spawned.has_answered = lambda self: not self._starting.join()
+          crew.Spawned.has_answered = lambda self, _: not self._starting.join()
 """
 KINDS = ("forked", "spawned")
 READ = """
@@ -98,6 +98,22 @@ def test_parallel_equals_serial_and_unsliced(project, seed, oddities, ending, nu
         assert shared or (oddities and (numbered or kind == "forked"))
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "- tFileOutputDelimited: {file: ../../files/out/all.csv, append: true}\n" * 2,
+        "- tFileOutputDelimited: /dev/stdout\n" * 2,
+        "- tFileOutputDelimited: /dev/stdout\n- tFilterRow: row.amount > 900\n- tLogRow",
+    ],
+)
+def test_steps_that_share_an_output_take_the_same_turns(project, steps):
+    write_input(project, 1, 0)
+    project.steps(READ + steps, more=SMALL_SLICES + "0")
+    serial, _ = outcome(project, 1)
+    project.file("out/all.csv").unlink(missing_ok=True)
+    assert outcome(project, 2)[0] == serial
+
+
 @pytest.mark.parametrize("line", [5000, 5150, 8999])
 def test_the_first_error_is_that_of_a_serial_run(project, line):
     lines = write_input(project, 1, 0)
@@ -159,3 +175,38 @@ def test_a_killed_job_leaves_no_worker(project, how, kind):
     _, alive = psutil.wait_procs(workers, timeout=3)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
     assert not project.file("out.csv").exists()
+
+
+MANY_GROUPS = """
+- tMap: {outputs: {out: {keep: all, columns: {bin: row.id % 701}}}}
+- tAggregateRow:
+    group_by: [bin]
+    columns: {cities: count_distinct(row.city), all: list(row.city), rate: sum(row.rate), start: first(row.id)}
+"""
+SORTS = """
+- tSortRow: [city, amount desc]
+- tLogRow
+- tSortRow: {from: source, by: [rate]}
+- tPythonRow: print(row.id, 1 // (row.id - 8000))
+"""
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_many_groups_are_merged_from_few_long_slices(project, kind):
+    write_input(project, 5, 0)
+    project.steps(READ + MANY_GROUPS + "- tLogRow", more=EITHER_WAY)
+    (serial, _), (parallel, shared) = outcome(project, 1), outcome(project, 2, WORKERS=kind)
+    assert parallel == serial
+    assert len(serial[0].splitlines()) == 701
+    assert 0 < shared <= 2
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("sorts", [SORTS, SORTS.replace("1 // ", "row.amount * 2 // ")], ids=["texts", "values"])
+def test_workers_sort_their_slices_and_rows_keep_their_lines(project, kind, sorts):
+    write_input(project, 6, 0)
+    project.steps(READ + sorts, more=EITHER_WAY)
+    (serial, _), (parallel, shared) = outcome(project, 1, code=1), outcome(project, 3, code=1, WORKERS=kind)
+    assert parallel == serial
+    assert shared
+    assert parallel[-1]["place"].endswith("line 8002")

@@ -46,5 +46,5 @@ class LogRow(Sink):
             for key in filter(self.given, _BASIC_ONLY):
                 fault(self.where(key), f"`{key}` is for the basic mode, not for {self.mode}")
             printer = step.open(TablePrinter if self.mode == "table" else VerticalPrinter, schema, title=self.title)
-        step.write(f"{printer}.show({', '.join(step.row.values)})")
+        step.hand_over(printer, lambda column: column.type != "double")  # a log spells those otherwise than a file
         step.send(step.row)

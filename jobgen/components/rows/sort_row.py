@@ -1,6 +1,6 @@
 import re
-import sys
 from dataclasses import dataclass
+from sys import float_info
 
 from pydantic import PrivateAttr
 
@@ -40,6 +40,17 @@ class _Key:
     descending: bool
     nulls_first: bool | None
 
+    @property
+    def fits_double(self) -> bool:
+        """A double keeps the order of such decimals, and is much quicker to compare."""
+        return self.compared.type == self.column.type == "decimal" and 0 < (self.column.length or 0) <= float_info.dig
+
+    @property
+    def sorts_spelled(self) -> bool:
+        """Whether the order is the same if the column comes as text (see `values.spelled`)."""
+        is_iso = self.column.type in ("date", "datetime") and not self.column.pattern
+        return self.fits_double or (is_iso and self.compared.type == self.column.type)
+
 
 class SortRow(BadRows, Blocking):
     """Sorts the rows. Equal rows keep their order, and what does not fit in memory waits on disk.
@@ -64,35 +75,42 @@ class SortRow(BadRows, Blocking):
 
     _sorter: Python = PrivateAttr()
     _extra_items: int = PrivateAttr()
+    _holds_objects: bool = PrivateAttr(True)
+
+    def works_in_parts(self) -> bool:
+        return not self._holds_objects  # which may be impossible to copy, or to compare
 
     def plan(self, step: PlannedStep) -> Schema:
         for key in self.by:
             _read_key(key, step)
+        self._holds_objects = any(column.type == "object" for column in step.input)
         return step.input
 
     def emit(self, step: StepWriter) -> None:
-        items, keys = list(step.row.values), []
+        items, keys, read_keys = list(step.row.values), [], [_read_key(each, step.plan) for each in self.by]
         with step.guard():
-            for key in (_read_key(each, step.plan) for each in self.by):
+            for key in read_keys:
                 if (value := self._compared(key, step)) not in items:
                     items.append(value)
                 keys.append(Call(By, items.index(value) + 1, descending=key.descending, nulls_first=key.nulls_first))
-        self._sorter = step.open(Sorter, keys, memory_mb=self.memory_mb, temp_dir=self.temp_dir)
+        self._sorter = step.open(
+            Sorter, keys, memory_mb=self.memory_mb, temp_dir=self.temp_dir, objects=self._holds_objects
+        )
         self._extra_items = len(items) - len(step.row.values)
         row = Row((*step.row.schema, *[Column("key", "object")] * self._extra_items), tuple(items))
-        compared = [_read_key(each, step.plan).column for each in self.by]
-        step.hand_over(self._sorter, lambda column: column not in compared, row)
+        by_value = [key.column for key in read_keys if not key.sorts_spelled]
+        step.hand_over(self._sorter, lambda column: column not in by_value, row)
 
     def _compared(self, key: _Key, step: StepWriter) -> Python:
-        """The local that holds what is compared: the column's own, if it can be."""
+        """The code for what is compared: the column's own local, if it can be."""
         column, methods = key.column, ".casefold()" * key.ignore_case
         if self.utf16_order and key.compared.type == "string":
             methods += ".encode('utf-16-be', 'surrogatepass')"
         convert = ""
         if key.compared.type != column.type:
             convert = step.define(f"{column.name}_as_{key.compared.type}", Call(conversion, column, key.compared))
-        elif column.type == "decimal" and column.length and column.length <= sys.float_info.dig:
-            convert = "float"  # which keeps their order, and is much quicker to compare
+        elif key.fits_double:
+            return unless_null(step, column, "float({})".format)
         if not convert and not methods:
             return step.row[column.name]
         code = unless_null(step, column, lambda value: f"{convert}({value}){methods}")

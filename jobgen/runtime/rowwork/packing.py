@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import marshal
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -10,7 +12,7 @@ from jobgen.runtime.values.batch import around_nulls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from jobgen.runtime.rows import Row
@@ -24,7 +26,10 @@ _READERS: dict[type, Callable[[str], object]] = {
 }
 
 
-def packed(rows: Sequence[Row]) -> Packed:
+def packed(rows: list[Row], objects: bool) -> Packed | bytes:
+    if not objects:  # marshal would turn some of those into bytes
+        with suppress(ValueError):  # it is quicker, but knows no decimals or dates
+            return marshal.dumps(rows)
     return packed_columns([[row[0] for row in rows], *columns_of(rows)])
 
 
@@ -33,10 +38,14 @@ def packed_columns(given: Iterable[Sequence[Any]]) -> Packed:
     for values in given:
         kind = type(next((value for value in values if value is not None), None))
         if kind in _READERS and set(map(type, values)) <= {kind, type(None)}:
-            columns.append((kind, _joined([None if value is None else str(value) for value in values])))
+            columns.append((kind, _joined(around_nulls(_texts, values))))
         else:
             columns.append((None, _joined(values) if kind is str else values))
     return columns
+
+
+def _texts(values: Sequence[Any]) -> list[str]:
+    return list(map(str, values))
 
 
 def _joined(values: Sequence[Any]) -> Sequence[Any]:
@@ -46,8 +55,11 @@ def _joined(values: Sequence[Any]) -> Sequence[Any]:
     return values
 
 
-def unpacked(columns: Packed) -> Iterator[Row]:
-    return zip(*unpacked_columns(columns), strict=True)
+def unpacked(batch: Packed | bytes, rows_before: int) -> Iterable[Row]:
+    rows: Iterable[Row] = (
+        marshal.loads(batch) if isinstance(batch, bytes) else zip(*unpacked_columns(batch), strict=True)
+    )
+    return [(rows_before + row[0],) + row[1:] for row in rows] if rows_before else rows  # noqa: RUF005 - quicker
 
 
 def unpacked_columns(columns: Packed) -> list[Sequence[Any]]:

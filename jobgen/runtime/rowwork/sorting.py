@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cmp_to_key
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
     from jobgen.runtime.spool import Spool
     from jobgen.runtime.step import Step
 
-_FAN_IN = 100  # the runs that are merged at once
+    Run = Iterator[Iterable[Row]]
+
+_FAN_IN = 200  # the runs that are merged at once
+_RUN_BYTES = 6 << 20  # rows that fit the processor's cache are sorted and packed far more quickly
 _WORTH_PILING = 1000  # rows
 _REPEATS_IN_SAMPLE = 40  # which 2 * sqrt(n) of n rows show if each value has about 20 rows
 _MEASURED_EVERY = 100  # rows
@@ -80,31 +84,48 @@ def _sorted(rows: list[Row], keys: Sequence[By]) -> list[Row]:
     return rows
 
 
-class Sorter(RowSource):
-    """Takes rows through `add`. Whenever they fill its memory, they go to disk as a sorted run."""
+def _read_run(spool: Spool, positions: Iterable[int], rows_before: int) -> Run:
+    from jobgen.runtime.rowwork.packing import unpacked
 
-    def __init__(self, step: Step, keys: Sequence[By], memory_mb: float = 40, temp_dir: str | None = None) -> None:
+    return (unpacked(spool.get(position), rows_before) for position in positions)
+
+
+class Sorter(RowSource):
+    """Takes rows through `add`. It packs them in sorted runs, which go to disk once they outgrow its memory."""
+
+    def __init__(
+        self, step: Step, keys: Sequence[By], memory_mb: float = 40, temp_dir: str | None = None, objects: bool = False
+    ) -> None:
+        """Rows with `objects`, which may be impossible to pack, stay as they are for as long as they fit."""
         super().__init__(step, ())
         if temp_dir and not os.path.isdir(temp_dir):
             raise JobError(f"the folder {os.path.abspath(temp_dir)} does not exist")
         self._keys = keys
         self._memory = memory_mb * 2**20
+        self._run_bytes = self._memory if objects else min(self._memory, _RUN_BYTES)
         self._temp_dir = temp_dir
+        self._objects = objects
         self._held: list[Row] = []
         self._measured = self._bytes = 0
         self._batch_rows = BLOCK_ROWS
-        self._runs: list[tuple[int, Spool]] = []  # each with the number of merges that made it
+        self._levels: list[list[Run]] = []  # the runs, by the number of merges that made them
+        self._spools: dict[int, Spool] = {}  # one for each level
         self._places: list[Callable[[int], str]] = []
+        self._takes_parts = False
         self.add = self._held.append
 
     def relieve(self) -> None:
         if len(self._held) - self._measured >= _MEASURED_EVERY:
             self._measure()
-            if self._bytes >= self._memory:
+            if self._bytes >= self._run_bytes and not self.unit.worker:
                 self._spill()
+            elif self._bytes >= self._memory and self.unit.worker:
+                self.unit.worker.leave()  # a worker has no file, so it leaves a slice that is too large to the job
 
     def flush(self) -> bool:
         self._measure()
+        if self._takes_parts:  # the next slice is a worker's
+            self._spill()
         return False
 
     def _measure(self) -> None:
@@ -112,8 +133,11 @@ class Sorter(RowSource):
             samples = self._held[self._measured :: max(new // _SAMPLES, 1)]
             self._bytes += new * sum(map(getsizeof, chain(samples, *samples))) // len(samples)
             self._measured = len(self._held)
-            if self.unit.place not in self._places:
-                self._places.append(self.unit.place)
+            self._note_place()
+
+    def _note_place(self) -> None:
+        if self.unit.place not in self._places:
+            self._places.append(self.unit.place)
 
     def _compare(self, one: Row, other: Row) -> int:
         return next(filter(None, (key.compare(one, other) for key in self._keys)), 0)
@@ -124,38 +148,61 @@ class Sorter(RowSource):
         self._measured = self._bytes = 0
         return _sorted(rows, self._keys)
 
-    def _spill(self) -> None:
-        if not self._runs:
-            self._batch_rows = max(len(self._held) // (3 * _FAN_IN), _SMALLEST_BATCH)
-        self._write_run([self._take_held()], 0)
-        while len(last := self._runs[-_FAN_IN:]) == _FAN_IN and last[0][0] == last[-1][0]:
-            self._write_run(self._merged([spool for _, spool in last]), last[0][0] + 1)
-            del self._runs[-_FAN_IN - 1 : -1]
-            for _, spool in last:
-                spool.close()
+    def _take_batches(self) -> Iterator[Any]:
+        self._measure()
+        if self._held:  # a merge holds a batch or two of each run
+            fitting = int(len(self._held) * self._memory / self._bytes)
+            self._batch_rows = max(fitting // (3 * _FAN_IN), _SMALLEST_BATCH)
+        return self._batches([self._take_held()])
 
-    def _write_run(self, parts: Iterable[list[Row]], level: int) -> None:
+    def _batches(self, parts: Iterable[list[Row]]) -> Iterator[Any]:
         from jobgen.runtime.rowwork.packing import packed
+
+        size = self._batch_rows
+        return (packed(rows[at : at + size], self._objects) for rows in parts for at in range(0, len(rows), size))
+
+    def take_part(self) -> object:
+        self._takes_parts = False
+        return list(self._take_batches()), self._batch_rows
+
+    def add_part(self, part: Any, rows_before: int) -> None:
+        batches, batch_rows = part
+        if batches:
+            self._spill()
+            self._note_place()
+            self._batch_rows, self._takes_parts = batch_rows, True
+            self._add_run(batches, rows_before)
+
+    def _spill(self) -> None:
+        if self._held:
+            self._add_run(self._take_batches())
+
+    def _add_run(self, batches: Iterable[Any], rows_before: int = 0, level: int = 0) -> None:
         from jobgen.runtime.spool import Spool
 
-        self._runs.append((level, spool := Spool(self._temp_dir, memory_bytes=1)))
+        if level == len(self._levels):
+            self._levels.append([])
+        runs = self._levels[level]
+        if not runs:
+            self._spools[level] = Spool(self._temp_dir, 1 if level else int(self._memory - self._run_bytes) // 2 + 1)
+        spool = self._spools[level]
         try:
-            for rows in parts:
-                for start in range(0, len(rows), self._batch_rows):
-                    spool.put(packed(rows[start : start + self._batch_rows]))
+            runs.append(_read_run(spool, array("q", map(spool.put, batches)), rows_before))
         except OSError as error:
             raise JobError(f"cannot write the sort's temporary file: {error.strerror}; see `temp_dir`") from None
+        if len(runs) == _FAN_IN:
+            self._add_run(self._batches(self._merged(runs)), level=level + 1)
+            runs.clear()
+            spool.close()
 
-    def _merged(self, spools: Sequence[Spool]) -> Iterator[list[Row]]:
+    def _merged(self, sources: Iterable[Run]) -> Iterator[list[Row]]:
         """Each round takes from every run the rows that nothing still on disk can come before, and sorts those."""
-        from jobgen.runtime.rowwork.packing import unpacked
-
         order = cmp_to_key(self._compare)
-        runs: list[tuple[list[Row], Iterator[Any]]] = [([], iter(spool)) for spool in spools]
+        runs: list[tuple[list[Row], Run]] = [([], batches) for batches in sources]
         while True:
             for rows, batches in runs:
-                if len(rows) < self._batch_rows and (batch := next(batches, None)):
-                    rows += unpacked(batch)
+                if len(rows) < self._batch_rows:
+                    rows += next(batches, ())
             if not (runs := [run for run in runs if run[0]]):
                 return
             lasts = [order(rows[-1]) for rows, _ in runs]
@@ -178,9 +225,9 @@ class Sorter(RowSource):
         # Rows of one source keep their numbers, so that a later failure can still name a row's line.
         numbers = count(1) if len(self._places) != 1 else None
         self.unit.start_reading(self.place if numbers else self._places[0])
-        if self._runs and self._held:
+        if self._levels:
             self._spill()
-        for rows in self._merged([spool for _, spool in self._runs]) if self._runs else [self._take_held()]:
+        for rows in self._merged(chain(*reversed(self._levels))) if self._levels else [self._take_held()]:
             for start in range(0, len(rows), BLOCK_ROWS):
                 block = rows[start : start + BLOCK_ROWS]
                 self._handed_out += len(block)
@@ -190,5 +237,5 @@ class Sorter(RowSource):
 
     def close(self) -> None:
         self._held.clear()
-        for _, spool in self._runs:
+        for spool in self._spools.values():
             spool.close()
