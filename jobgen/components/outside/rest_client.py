@@ -64,7 +64,9 @@ class RestClient(BadRows, Connecting, Identifying, Source):
     body: Template | None = setting("A body of text, sent as UTF-8. In XML, each `${...}` is escaped.", None)
     content_type: Template | None = setting("The body's type. It is needed with `body`.", None)
     paging: PagingSettings | None = setting("How to get all the pages of a list.", None)
-    accept_status: list[int] = setting("Statuses that give a row like those from 200 to 299, such as 404.", [])
+    accept_status: list[int | Literal["3xx", "4xx", "5xx"]] = setting(
+        "Statuses that give a row like those from 200 to 299, such as 404, or `4xx` for all from 400 to 499.", []
+    )
     follow_redirects: bool = setting("With `false`, a redirect is an answer like any other.", True)
     encoding: Encoding | None = setting("The answer's encoding. By default the one that it names, or UTF-8.", None)
     binary: bool = setting("Give `body` as bytes.", False)

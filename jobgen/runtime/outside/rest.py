@@ -31,7 +31,7 @@ class RestClient(RowStage):
         transport: Transport | None = None,
         credentials: Credentials | None = None,
         paging: Paging | None = None,
-        accept_status: Sequence[int] = (),
+        accept_status: Sequence[int | str] = (),
         follow_redirects: bool = True,
         encoding: str | None = None,
         binary: bool = False,
@@ -40,7 +40,7 @@ class RestClient(RowStage):
         self._transport = transport or Transport()
         self._credentials = credentials or Credentials()
         self._paging = paging
-        self._accept_status = accept_status
+        self._accept_status = {"2xx", *accept_status}
         self._follow_redirects = follow_redirects
         self._encoding = encoding
         self._binary = binary
@@ -76,7 +76,7 @@ class RestClient(RowStage):
             if response.status == _UNAUTHORIZED and request.is_trusted and self._credentials.renew():
                 response = self._send(request)
             self._last = {"STATUS_CODE": response.status, "HEADERS": response.headers}
-            if 200 <= response.status < 300 or response.status in self._accept_status:
+            if self._accept_status & {response.status, f"{response.status // 100}xx"}:
                 return response
             if not (self._follow_redirects and response.status in _REDIRECTS and "location" in response.headers):
                 raise response.failure()
