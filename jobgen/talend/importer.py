@@ -18,11 +18,13 @@ from jobgen.talend.job_state import Child, JobState, SharedSchemas
 from jobgen.talend.joblets import expand_joblets
 from jobgen.talend.mappers.record_sets import pair_record_sets
 from jobgen.talend.naming import free_name
+from jobgen.talend.null_documents import retype_null_documents
 from jobgen.talend.report import JobReport
 from jobgen.talend.rewiring import (
     add_missing_iterations,
     drop_what_never_runs,
     hold_rows_of_loops,
+    make_flat_xml_maps_plain,
     start_flows_of_actions,
 )
 from jobgen.talend.routines import project_routines
@@ -89,7 +91,7 @@ class _Importer:
                 self.source, project, "\n".join(self.statements[project]), modules, self.result.notes
             )
             groups = self._groups(project)
-            self.result.notes += [f"{path} is left out: it is in the recycle bin." for path in project.deleted]
+            self.result.notes += [f"{item.path} is left out: it is in the recycle bin." for item in project.deleted]
             for item in project.of_kind("job"):
                 self._job(item, groups, routines)
         for name, text in modules.items():
@@ -158,11 +160,14 @@ class _Importer:
         drop_what_never_runs(design, report)
         add_missing_iterations(design)
         pair_record_sets(design)
+        make_flat_xml_maps_plain(design)
+        retype_null_documents(design)
         start_flows_of_actions(design)
         hold_rows_of_loops(design)
         environment = java.Environment(context=contexts.java_types(), routines=routines)
         labels = {each.id: each.label for each in project.of_kind("metadata")}
         job = JobState(design, contexts, environment, report, self.schemas, self._callable_from(project), labels)
+        job.deleted = {name for each in project.deleted for name in (each.id, each.label)}
         default = context_name(process.get("defaultContext", ""))
         return job_text(
             item,

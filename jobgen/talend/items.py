@@ -1,6 +1,7 @@
 """Finds the jobs, joblets, context groups and routines of each Talend project: the latest version of each."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element
@@ -34,8 +35,8 @@ class TalendProject:
     settings: dict[str, Element] = field(default_factory=dict)
     """Those for the implicit context load and for stats and logs, which a job may use in place of its own."""
     items: dict[str, Item] = field(default_factory=dict)
-
-    deleted: list[str] = field(default_factory=list)
+    deleted: list[Item] = field(default_factory=list)
+    """Those in the recycle bin."""
 
     def of_kind(self, kind: str) -> list[Item]:
         return [item for item in self.items.values() if item.kind == kind]
@@ -104,14 +105,20 @@ def _read_item(source: Source, path: str, kind: str, project: TalendProject, fol
     named = _FILE_NAME.fullmatch(PurePosixPath(path).stem.replace("\n", " "))
     assert named
     about = {"id": f"{kind} {'/'.join(folders)}/{named[1]}", "label": named[1], "version": named[2] or "0.1"}
+    root = Element("")
     if (properties := path.removesuffix(".item") + ".properties") in source:
-        try:
+        with suppress(Damaged):
             root = source.xml(properties)
-        except Damaged:
-            root = Element("")
-        if any(state.get("deleted") == "true" for state in root.iter("ItemState")):
-            project.deleted.append(path)
-            return None
-        about |= {key: value for key, value in next(root.iter("Property"), root).items() if value}
-    purpose, description = about.get("purpose", ""), about.get("description", "")
-    return Item(path, kind, project, about["id"], about["label"], about["version"], folders, purpose, description)
+            if _is_deleted(root):  # after an unfinished merge, only if both sides say so
+                root = source.xml(properties, side=2)
+    about |= {key: value for key, value in next(root.iter("Property"), root).items() if value}
+    texts = about.get("purpose", ""), about.get("description", "")
+    item = Item(path, kind, project, about["id"], about["label"], about["version"], folders, *texts)
+    if not _is_deleted(root):
+        return item
+    project.deleted.append(item)
+    return None
+
+
+def _is_deleted(properties: Element) -> bool:
+    return any(state.get("deleted") == "true" for state in properties.iter("ItemState"))

@@ -16,7 +16,7 @@ from jobgen.talend.secrets import without_secrets
 from jobgen.talend.shared_variables import share_variables
 from jobgen.talend.steps import NEEDS_WORK, Settings, Step, StepWriter, needs_work, walk
 from jobgen.talend.translation import given
-from jobgen.talend.yaml_text import Python, yaml_text
+from jobgen.talend.yaml_text import Block, Python, yaml_text
 
 
 def job_text(item: Item, job: JobState, contexts: Settings, default_context: str) -> str:
@@ -43,7 +43,7 @@ def job_text(item: Item, job: JobState, contexts: Settings, default_context: str
     writer = StepWriter(lists)
     has_choice = len(job.contexts.names) > 1 and default_context != DEFAULT_CONTEXT
     head = given(version=item.version != "0.1" and item.version, purpose=_one_line(item.purpose), extra_params="allow")
-    head |= given(default_context=has_choice and default_context, imports="\n".join(sorted(job.imports)))
+    head |= given(default_context=has_choice and default_context, imports=Block("\n".join(sorted(job.imports))))
     notes = [text for text in (item.description, *job.design.notes) if text and text != item.purpose]
     return yaml_text(
         [

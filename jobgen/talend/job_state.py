@@ -45,6 +45,8 @@ class JobState:
     """The jobs that it can call, by id and by label."""
     stored_labels: dict[str, str]
     """The names of the project's stored files and connections, by id."""
+    deleted: set[str] = field(default_factory=set)
+    """The ids and labels of the items in the recycle bin."""
     stand_ins: dict[str, str] = field(default_factory=dict)
     """The Java for each `row1.city` that an iteration has put in globalMap."""
     aliases: dict[Node, list[str]] = field(default_factory=dict)

@@ -10,6 +10,7 @@ BEFORE = "before"
 """The kind of link from a loop to the flow that needs all its rows."""
 _ACTIONS = ("tDBRow", "tSetGlobalVar", "tWarn", "tMsgBox", "tSleep", "tFileCopy", "tFileDelete", "tSendMail")
 _READERS = ("tDBInput", "tFixedFlowInput", "tRowGenerator", "tHashInput", "tFileInput")
+_TMAP_TAGS = {"inputTrees": "inputTables", "outputTrees": "outputTables", "nodes": "mapperTableEntries"}
 
 
 def make_node(component: str, id: str, schema: Metadata | None = None, **values: str) -> Node:
@@ -32,6 +33,21 @@ def drop_what_never_runs(design: Design, report: JobReport) -> None:
         design.remove(starved)
     if off:
         report.note(f"Left out, as they are deactivated or get no rows: {', '.join(node.id for node in off)}.")
+
+
+def make_flat_xml_maps_plain(design: Design) -> None:
+    """A tXMLMap with no Document, lookup or error output does what a tMap does."""
+    for node in design.nodes:
+        if node.component != "tXMLMap" or node.data is None or node.data.find("outputTrees") is None:
+            continue
+        has_more = any(each.get("type") == "id_Document" or each.get("errorReject") for each in node.data.iter())
+        if has_more or len(node.data.findall("inputTrees")) != 1:
+            continue
+        node.component = "tMap"
+        node.parameters.get("KEEP_ORDER_FOR_DOCUMENT")
+        for each in node.data.iter():
+            each.tag = _TMAP_TAGS.get(each.tag, each.tag)
+            each.attrib.setdefault("nullable", "true")
 
 
 def add_missing_iterations(design: Design) -> None:

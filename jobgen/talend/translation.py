@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import keyword
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -140,12 +141,15 @@ class Translation:
         """The node's columns or some of them, as the `schema` setting."""
         chosen = self.node.columns if columns is None else columns
         self.check_types(chosen)
-        lenient = from_text and not self.on("CHECK_DATE")
+        lenient = from_text and not self.on("CHECK_DATE") and self.parameters.values.get("CHECK_FIELDS_NUM") != "true"
         written: Settings = {column.name: column.spec(required=from_text, lenient=lenient) for column in chosen}
         if not written:
             raise Gap("schema: no columns", self.node.id)
         stored = self.parameters.values.get("SCHEMA:REPOSITORY_SCHEMA_TYPE", "")
-        if chosen != self.node.columns or self.parameters.values.get("SCHEMA:SCHEMA_TYPE") != "REPOSITORY":
+        if (
+            names(chosen) != names(self.node.columns)
+            or self.parameters.values.get("SCHEMA:SCHEMA_TYPE") != "REPOSITORY"
+        ):
             return written
         id, _, label = stored.partition(" - ")
         if label in ("", "metadata"):
@@ -218,6 +222,23 @@ class Translation:
             type = java.expression(self.with_stand_ins(source), self.environment).type
             source = converting(source, type, column)
         return self.expression(source, column)
+
+    def text_of(self, column: Column) -> Python:
+        """A column of the input as Talend's writers spell it, or null."""
+        value = f"{self.links[0].label}.{column.name}"
+        self.check_types((column,))
+        if column.type in ("object", "bytes"):
+            raise Gap(f"{self.node.component}: an object or bytes", column.name)
+        if column.talend_type == "String":
+            return self.expression(value)
+        date = f"TalendDate.formatDate({json.dumps(column.pattern)}, {value})"
+        text = {"datetime": date, "decimal": f"{value}.toPlainString()"}.get(column.type, f"String.valueOf({value})")
+        return self.expression(text if column.is_primitive else f"{value} == null ? null : {text}")
+
+    def publishes(self, name: str) -> str:
+        """The Python for an entry of globalMap that this node's own code sets."""
+        self.environment.usage.keys_written.add(key := f"{self.node.id}_{name}")
+        return f'globalMap["{key}"]'
 
     def condition(self, source: str) -> Python:
         return Python(self._translated(source, lambda each: java.condition(each, self.environment)))

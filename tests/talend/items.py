@@ -66,6 +66,10 @@ class Job:
             _schema(node, "REJECT", "REJECT", reject)
         return self
 
+    def schema(self, id, connector, columns):
+        _schema(self._nodes[id], connector, connector, columns)
+        return self
+
     def rows(self, id, columns, *rows):
         """A tFixedFlowInput, whose values are Java."""
         names = [column.split()[0] for column in columns.split(", ")]

@@ -1,24 +1,25 @@
 """The settings that say where the rows and fields of a document are."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from jobgen.components.api import Call, PlannedStep, StepWriter, Text, setting
 from jobgen.components.files.parsing import HasSchema
 from jobgen.components.rows.common import faults_at
+from jobgen.runtime.documents.json_as_xml import JsonAsXmlRows
 from jobgen.runtime.documents.json_path import FULL_JSONPATH
 from jobgen.runtime.documents.json_rows import JsonRows
 from jobgen.runtime.documents.xml_rows import FULL_XPATH, XmlRows
 
 
 class Paths(HasSchema):
-    selection: ClassVar[type[JsonRows | XmlRows]]
-    library: ClassVar[str]
-    """The runtime module that the harder paths need."""
-
     loop: Text
     paths: dict[Text, Text] = setting(
         "A column's path, from its row's node, as `column: path`. By default the column's name.", {}
     )
+
+    @property
+    def selection(self) -> type[JsonRows | XmlRows]:
+        raise NotImplementedError
 
     def keywords(self) -> dict[str, Any]:
         return {"paths": self.paths or None}
@@ -33,14 +34,11 @@ class Paths(HasSchema):
 
     def selected(self, step: StepWriter) -> Call:
         if self.selection(self.columns.schema, self.loop, **self.keywords()).needs_library:
-            step.script.module.loads.add(self.library)
+            step.script.module.loads.add(FULL_JSONPATH if self.selection is JsonRows else FULL_XPATH)
         return Call(self.selection, self.columns, self.loop, **self.keywords())
 
 
 class JsonPaths(Paths):
-    selection = JsonRows
-    library = FULL_JSONPATH
-
     loop: Text = setting("The JSONPath of the rows. By default the document, or each item if it is a list.", "$")
     several: Literal["refuse", "first", "list"] = setting(
         "If a column's path finds several values: a bad row, or the first. With `list`, as in Talend, a path with a "
@@ -48,21 +46,36 @@ class JsonPaths(Paths):
         "refuse",
     )
     keep_empty_text: bool = setting('In a string column, `""` is empty text and not null.', True)
+    read_by: Literal["jsonpath", "xpath"] = setting(
+        "With `xpath`, the paths are XPath: a name is an element, once for each item of its list. A null or an object "
+        "is then empty text, and each document is held in memory.",
+        "jsonpath",
+    )
+
+    @property
+    def selection(self) -> type[JsonRows | XmlRows]:
+        return JsonRows if self.read_by == "jsonpath" else JsonAsXmlRows
 
     def keywords(self) -> dict[str, Any]:
         return super().keywords() | {"several": self.several}
 
+    def check_paths(self, step: PlannedStep) -> None:
+        if self.read_by == "xpath" and self.several == "list":
+            step.fault(self.where("several"), "`several: list` is only for JSONPath")
+        super().check_paths(step)
+
 
 class XmlPaths(Paths):
-    selection = XmlRows
-    library = FULL_XPATH
-
     loop: Text = setting("The XPath of the elements that are rows.")
     several: Literal["refuse", "first"] = setting(
         "If a column's path finds several values: a bad row or, as in Talend, the first.", "refuse"
     )
     namespaces: dict[str, str] = setting("The URI of each prefix in the paths. By default the document's own.", {})
     as_xml: list[Text] = setting("The string columns that take their element's markup, not its text.", [])
+
+    @property
+    def selection(self) -> type[XmlRows]:
+        return XmlRows
 
     def keywords(self) -> dict[str, Any]:
         return super().keywords() | {

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from itertools import chain, islice, repeat, takewhile
-from json import JSONDecodeError, JSONDecoder
+from json import JSONDecoder
 
 from jobgen.runtime.documents.json_path import EVERY, JsonPath, follow
-from jobgen.runtime.documents.json_stream import JsonStream, not_json
+from jobgen.runtime.documents.json_stream import JsonStream, document_in
 from jobgen.runtime.documents.json_text import Fraction, json_text
 from jobgen.runtime.documents.json_values import column_converter, value_converter
 from jobgen.runtime.documents.selection import MISSING, Selection, Unusable, other_spellings
-from jobgen.runtime.errors import JobError
 from jobgen.runtime.rows import BLOCK_ROWS
 
 TYPE_CHECKING = False
@@ -67,14 +66,7 @@ class JsonRows(Selection):
         self.lacked = self.lacked or stream.lacked
 
     def from_value(self, value: Any) -> Fields | None:
-        try:
-            text = value.decode() if isinstance(value, bytes) else value if isinstance(value, str) else json_text(value)
-            document = self._decoder.decode(text.removeprefix("\ufeff"))
-        except JSONDecodeError as error:
-            raise not_json(error.msg, error.lineno, error.colno, error.doc[error.pos :]) from None
-        except (ValueError, RecursionError) as error:
-            raise JobError(f"is not JSON: {error}") from None
-        nodes = self._nodes(document)
+        nodes = self._nodes(document_in(value, self._decoder))
         return self._fields(*zip(*nodes, strict=True)) if nodes else None
 
     def _nodes(self, document: Any) -> list[Node]:

@@ -7,6 +7,7 @@ import re
 from json import JSONDecodeError
 
 from jobgen.runtime.documents.json_path import EVERY
+from jobgen.runtime.documents.json_text import json_text
 from jobgen.runtime.documents.selection import decoded
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.files.text import check_encoding
@@ -187,3 +188,14 @@ def not_json(reason: str, line: int, column: int, rest: str) -> JobError:
     return JobError(
         f"is not JSON: {reason[0].lower()}{reason[1:].removesuffix(' at')} at {place}, where it has {found}"
     )
+
+
+def document_in(value: Any, decoder: JSONDecoder) -> Any:
+    """The JSON that a column holds."""
+    try:
+        text = value.decode() if isinstance(value, bytes) else value if isinstance(value, str) else json_text(value)
+        return decoder.decode(text.removeprefix("\ufeff"))
+    except JSONDecodeError as error:
+        raise not_json(error.msg, error.lineno, error.colno, error.doc[error.pos :]) from None
+    except (ValueError, RecursionError) as error:
+        raise JobError(f"is not JSON: {error}") from None

@@ -85,9 +85,12 @@ def _as_text_for(step: Translation, children: list[Child], name: str, source: st
 
 
 def _child(step: Translation, id: str) -> Child:
-    label = step.parameters.get("PROCESS")
-    if not (child := step.job.children.get(id.rpartition(":")[2]) or step.job.children.get(label)):
-        raise Gap("child job: not in the project", label)
+    id, label = id.rpartition(":")[2], step.parameters.get("PROCESS")
+    if not (id or label):
+        raise Gap("child job: none is chosen", step.node.id)
+    if not (child := step.job.children.get(id) or step.job.children.get(label)):
+        place = "in the recycle bin" if step.job.deleted & {id, label} else "not in the project"
+        raise Gap(f"child job: {place}", label)
     if (version := step.parameters.get("PROCESS:PROCESS_TYPE_VERSION")) not in ("", "Latest", child.version):
         raise Gap("child job: an older version", f"{label} {version}")
     step.job.report.children.append(child.name)

@@ -2,7 +2,8 @@
 
 import re
 
-from jobgen.talend.columns import Columns, names
+from jobgen.runtime.documents.xml_path import NAME
+from jobgen.talend.columns import Column, Columns, names
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.readers import NUMBER_MARKS, encoding, parsing, path, read_file
 from jobgen.talend.mappers.registry import mapper
@@ -11,17 +12,23 @@ from jobgen.talend.mappers.writers import passing_rows_on
 from jobgen.talend.steps import Settings
 from jobgen.talend.translation import Translation, given
 
-_JSON = "JSON_PATH_VERSION LOOP_QUERY MAPPING USE_LOOP_AS_ROOT"
+_JSON = "JSON_PATH_VERSION LOOP_QUERY JSON_LOOP_QUERY MAPPING USE_LOOP_AS_ROOT"
+_AS_TALEND_SKIPS = {"skip_nulls": True, "unmatched": "skip"}
+_RELATIVE_XPATH = re.compile(rf"(\.\.?/)*(\.|({NAME}(\[\d+\])?/)*@?{NAME}(\[\d+\])?)")
 
 
 def _paths(step: Translation, table: str) -> dict[str, str]:
     return {name: step.constant(source, "QUERY") for name, source in cells(step, table, "QUERY").items()}
 
 
-def _json_reading(step: Translation, paths: dict[str, str], columns: Columns) -> Settings:
-    step.choice("READ_BY", {"JSONPATH": None}, "XPATH")
+def _require_paths(paths: dict[str, str], columns: Columns) -> None:
     if missing := [name for name in names(columns) if not paths.get(name)]:
         raise Gap("setting: a column without a path", ", ".join(missing))
+
+
+def _json_reading(step: Translation, paths: dict[str, str], columns: Columns) -> Settings:
+    step.choice("READ_BY", {"JSONPATH": None}, "XPATH")
+    _require_paths(paths, columns)
     # Before this switch existed, every path started from the row.
     if step.on("USE_LOOP_AS_ROOT", True):
         paths = {name: re.sub(r"^\$", "@", each) for name, each in paths.items()}
@@ -30,22 +37,63 @@ def _json_reading(step: Translation, paths: dict[str, str], columns: Columns) ->
     return given(loop=step.fixed("JSON_LOOP_QUERY"), paths=paths, several=gives_lists and "list")
 
 
-@mapper("tFileInputJSON", irrelevant=f"{_JSON} {NUMBER_MARKS} URLPATH MAPPINGXPATH CHECK_DATE USE_NASHORN")
+def _xpath_reading(step: Translation, table: str, columns: Columns) -> Settings:
+    """Talend turns the JSON into XML, under a root that depends on the data. So no path may reach that root."""
+    loop, paths = step.fixed("LOOP_QUERY"), _paths(step, table)
+    depth = len(re.findall("/[^/]", re.sub(r"\[.*\]", "", loop)))
+    if not loop.startswith("/") or re.search(r"\*|\.\.|\||^//(root|object)\b", loop):
+        raise step.unsupported("LOOP_QUERY")
+    if any(step.parameters.ticked(table, box) for box in ("NODECHECK", "ISARRAY")) or any(
+        not _RELATIVE_XPATH.fullmatch(path) or path.count("..") > depth for path in filter(None, paths.values())
+    ):
+        raise step.unsupported(table)
+    if encoding(step, '"UTF-8"'):  # Talend then garbles the text, in a way that depends on the machine
+        raise step.unsupported("ENCODING")
+    if others := [each.name for each in columns if each.is_primitive or each.default or each.type == "object"]:
+        raise Gap(f"{step.node.component}: an object or a default, read by XPath", ", ".join(others))
+    paths = {name: paths.get(name) or "." for name in names(columns)}
+    return {"read_by": "xpath", "loop": loop, "paths": paths, "several": "first"}
+
+
+@mapper(
+    "tFileInputJSON",
+    irrelevant=f"{_JSON} {NUMBER_MARKS} URLPATH MAPPINGXPATH MAPPING_JSONPATH CHECK_DATE USE_NASHORN",
+)
 def json_input(step: Translation) -> None:
-    columns = step.node.columns
-    settings = _json_reading(step, _paths(step, "MAPPING_JSONPATH"), columns) | given(
-        encoding=encoding(step, '"UTF-8"')
-    )
+    columns, by_xpath = step.node.columns, step.parameters.get("READ_BY") == "XPATH"
+    if by_xpath:
+        _require_paths(_paths(step, "MAPPINGXPATH"), columns)
+        settings = _xpath_reading(step, "MAPPINGXPATH", columns)
+    else:
+        settings = _json_reading(step, _paths(step, "MAPPING_JSONPATH"), columns)
+    settings |= given(encoding=encoding(step, '"UTF-8"'))
     read_file(step, "tFileInputJSON", settings | parsing(step, columns, keeps_empty_text=False))
 
 
-@mapper("tExtractJSONFields", irrelevant=f"{_JSON} DESTINATION ENCODING SPLIT_LIST", needs_rows=True)
+def _extract_by_xpath(step: Translation) -> None:
+    """A column without a path is the input's, or is unset."""
+    paths = _paths(step, "MAPPING")
+    found = tuple(each for each in step.node.columns if paths.get(each.name))
+    unset = tuple(each for each in step.node.columns if each not in found and each.name not in names(step.input))
+    found = found or (Column(f"{step.node.id}_text"),)  # the loop still gives its rows
+    settings = _xpath_reading(step, "MAPPING", found) | _AS_TALEND_SKIPS
+    extract(step, "tExtractJSONFields", step.parameters.get("JSONFIELD"), found, settings, keeps_empty_text=False)
+    if unset:
+        step.check_types(unset)
+        values = {f"{each.name} {each.spec()}": step.expression("", each) for each in unset}
+        step.helper("tMap", "unset", {"keep": "all", "columns": values}, (*step.input, *unset))
+
+
+@mapper("tExtractJSONFields", irrelevant=f"{_JSON} MAPPING_4_JSONPATH DESTINATION ENCODING SPLIT_LIST", needs_rows=True)
 def extract_json_fields(step: Translation) -> None:
+    if step.parameters.get("READ_BY", "XPATH") == "XPATH":
+        _extract_by_xpath(step)
+        return
     paths = _paths(step, "MAPPING_4_JSONPATH")
     new = tuple(
         column for column in step.node.columns if paths.get(column.name) or column.name not in names(step.input)
     )
-    settings = _json_reading(step, paths, new) | {"skip_nulls": True, "unmatched": "skip"}
+    settings = _json_reading(step, paths, new) | _AS_TALEND_SKIPS
     extract(step, "tExtractJSONFields", step.parameters.get("JSONFIELD"), new, settings, keeps_empty_text=False)
 
 
@@ -64,8 +112,7 @@ def json_output(step: Translation) -> None:
 )
 def xml_input(step: Translation) -> None:
     columns, paths = step.node.columns, _paths(step, "MAPPING")
-    if missing := [name for name in names(columns) if not paths.get(name)]:
-        raise Gap("setting: a column without a path", ", ".join(missing))
+    _require_paths(paths, columns)
     settings = given(
         loop=step.fixed("LOOP_QUERY"),
         paths=paths,

@@ -1,11 +1,28 @@
-"""The components that list, copy, pack and delete files."""
+"""The components that list, copy, compare, pack and delete files."""
+
+import re
 
 from jobgen.talend.columns import Column
+from jobgen.talend.java import Gap
 from jobgen.talend.mappers.readers import encoding, path, row_separator
 from jobgen.talend.mappers.registry import mapper
 from jobgen.talend.translation import Translation, given
+from jobgen.talend.yaml_text import Python, Statements
 
 _ORDERS = {"ORDER_BY_FILENAME": "name", "ORDER_BY_FILESIZE": "size", "ORDER_BY_MODIFIEDDATE": "modified"}
+_PLAIN_FOLDER = re.compile(r"([A-Za-z]:)?([/\\](?!\.)[^/\\$]*)+")
+
+
+def _glob(mask: str) -> str:
+    """In Talend's a backslash escapes, and `^` negates as `!` does."""
+    return mask if "${" in mask else re.sub(r"\\([*?\[\]])", r"[\1]", mask.replace("[^", "[!"))
+
+
+def _fixed_encoding(step: Translation) -> str:
+    """As Python."""
+    if "${" in (name := encoding(step) or "utf-8"):
+        raise step.unsupported("ENCODING")
+    return repr(name)
 
 
 def _one_or_all(texts: list[str]) -> object:
@@ -18,8 +35,12 @@ def file_list(step: Translation) -> None:
     excluded = step.fixed("EXCLUDEFILEMASK").split(",") if step.on("IFEXCLUDE") else []
     order = next((order for parameter, order in _ORDERS.items() if step.on(parameter)), None)
     is_glob, is_exact = step.on("GLOBEXPRESSIONS", True), step.parameters.get("CASE_SENSITIVE", "YES") == "YES"
+    if "" in masks:  # which fits no name
+        raise step.unsupported("FILES")
+    if is_glob:
+        masks, excluded = list(map(_glob, masks)), list(map(_glob, excluded))
     settings = given(
-        directory=path(step, "DIRECTORY"),
+        directory=(directory := path(step, "DIRECTORY")),
         mask=_one_or_all(masks),
         exclude=_one_or_all(excluded),
         regex=bool(masks or excluded) and not is_glob,
@@ -30,6 +51,7 @@ def file_list(step: Translation) -> None:
         order_by=order,
         descending=bool(order) and step.on("ORDER_ACTION_DESC"),
         forward_slashes=step.on("FORMAT_FILEPATH_TO_SLASH"),
+        paths_as_written=not _PLAIN_FOLDER.fullmatch(directory),
         **{"fail_if_empty" if step.on("ERROR") else "optional": True},
     )
     step.write("tFileList", settings)
@@ -116,3 +138,68 @@ def unarchive(step: Translation) -> None:
         flatten=not step.on("EXTRACTPATH"),
     )
     step.write("tFileUnarchive", settings)
+
+
+@mapper("tCreateTemporaryFile", irrelevant="DIRECTORY INFO_RANGE PREFIX TEMPLATE")
+def temporary_file(step: Translation) -> None:
+    get = step.parameters.get
+    folder = "tempfile.gettempdir()" if step.on("USE_DEFAULT_DIR", True) else step.expression(get("DIRECTORY"))
+    if step.on("USE_PREFIX"):
+        name = step.expression(f"({get('PREFIX')}) + Numeric.random(0, 999999999) + Numeric.random(0, 999999999)")
+    else:
+        name = step.expression(
+            f'({get("TEMPLATE")}).replace("XXXX", TalendString.getAsciiRandomString(4).toUpperCase())'
+        )
+    suffix = repr("." + (step.fixed("SUFFIX").replace(".", "") or "tmp"))
+    lines = [f"file = Path({folder}, {name} + {suffix}).resolve()", f"{step.publishes('FILEPATH')} = str(file)"]
+    lines += ["if not file.exists():", "    file.parent.mkdir(parents=True, exist_ok=True)", "    file.touch()"]
+    if step.on("USE_DEFAULT_DIR", True):
+        step.job.imports.add("import tempfile")
+    if step.on("REMOVE", True):
+        step.job.imports.add("import atexit")
+        lines.append("    atexit.register(file.unlink, missing_ok=True)")
+    step.write("tPython", {"code": Statements("\n".join(lines))})
+
+
+@mapper("tFileCompare", irrelevant="ENCODING")
+def compare(step: Translation) -> None:
+    """As text, line endings do not count. Talend's DIFFERENCE is true when the files are the same."""
+    if step.rows:
+        raise Gap("link: rows into tFileCompare", step.links[0].label)
+    file, other, same, differ = (
+        step.expression(step.parameters.get(name))
+        for name in ("FILE", "FILE_REF", "NO_DIFFER_MESSAGE", "DIFFER_MESSAGE")
+    )
+    is_same = step.publishes("DIFFERENCE")
+    if step.choice("COMPARISON_MODE", {"TEXT_CMP": "text", "BINARY_CMP": None}, "BINARY_CMP"):
+        step.job.imports.add("from itertools import zip_longest")
+        opening = f"encoding={_fixed_encoding(step)}, errors='replace'"
+        lines = [
+            f"with open({file}, {opening}) as one, open({other}, {opening}) as other:",
+            "    pairs = zip_longest(one, other)",
+            f'    {is_same} = all(a and b and a.rstrip("\\n") == b.rstrip("\\n") for a, b in pairs)',
+        ]
+    else:
+        step.job.imports.add("import filecmp")
+        lines = ["filecmp.clear_cache()", f"{is_same} = filecmp.cmp({file}, {other}, shallow=False)"]
+    message = Python(f"({same}) if {is_same} else ({differ})")
+    step.write("tPython", {"code": Statements("\n".join(lines + [f"print({message})"] * step.on("PRINT", True)))})
+    if step.takers:
+        known = {"file": file, "file_ref": other, "message": message, "differ": Python(f"int(not {is_same})")}
+        sources = {"moment": "TalendDate.getCurrentDate()", "job": "jobName", "component": f'"{step.node.id}"'}
+        values = {
+            f"{each.name} {each.spec()}": known.get(each.name) or step.expression(sources.get(each.name, ""), each)
+            for each in step.node.columns
+        }
+        step.helper("tFixedFlowInput", "result", {"values": values}, step.node.columns)
+
+
+@mapper("tFileInputRaw", irrelevant="DIE_ON_ERROR ENCODING AS_STRING")
+def whole_file(step: Translation) -> None:
+    if len(columns := step.node.columns) != 1:
+        raise Gap("schema: not one column", step.node.id)
+    file = step.expression(step.parameters.get("FILENAME"))
+    content = f"Path({file}).read_bytes()"
+    if not step.on("AS_BYTEARRAY"):
+        content += f".decode({_fixed_encoding(step)})"
+    step.write("tFixedFlowInput", {"values": {f"{columns[0].name} {columns[0].spec()}": Python(content)}}, columns)

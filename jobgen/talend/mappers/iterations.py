@@ -77,3 +77,12 @@ def loop(step: Translation) -> None:
         step.parameters.get("CONDITION"),
     )
     step.write("tLoop", {"first": declared[2], "while": step.condition(condition)})
+
+
+@mapper("tInfiniteLoop")
+def infinite_loop(step: Translation) -> None:
+    """Talend waits after each pass."""
+    seconds = step.expression(f"({step.parameters.get('WAIT_MS')}) / 1000.0")
+    has_passed = Python(f'globalMap["{step.node.id}_CURRENT_ITERATION"] > 1')
+    wait = Step("tSleep", f"{step.node.id}_wait", {"seconds": f"${{{seconds}}}"}, condition=has_passed)
+    step.write("tLoop", {"while": Python("True")}).each.append(wait)

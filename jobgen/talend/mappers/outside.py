@@ -1,18 +1,25 @@
 """The components that call web services and send mail."""
 
 import re
+from typing import cast
 
 from jobgen.talend import java
-from jobgen.talend.columns import Column, names
+from jobgen.talend.columns import Column, Columns, names
+from jobgen.talend.design import Link
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.null_documents import gives_document
 from jobgen.talend.secrets import is_secret_name
 from jobgen.talend.steps import Rows, Settings
 from jobgen.talend.translation import Translation, given, member, members_in
-from jobgen.talend.yaml_text import Python
+from jobgen.talend.yaml_text import Python, Statements
 
 _METHODS = {name: name for name in ("POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")} | {"GET": None}
+_FAULT = {
+    "errorCode": "row.statusCode",
+    "errorMessage": 'row.body if row.body.strip() else f"HTTP {row.statusCode} {responses.get(row.statusCode)}"',
+}
 
 
 def _whole(step: Translation, source: str) -> str:
@@ -49,13 +56,23 @@ def _call(step: Translation, settings: Settings, answer: dict[str, str], *, pass
         settings |= given(content_type="body" in settings and content_type)
     taken = tuple(column for column in (step.input if step.rows else ()) if column.name not in ("statusCode", "body"))
     step.write("tRESTClient", given(**settings), (*taken, Column("statusCode", "Integer"), Column("body")))
-    if link := next((each for each in step.takers if each.connector != "REJECT"), None):
-        answer = {name: member("row", name) for name in names(taken) if passes_input} | answer
-        values = [(column, Python(answer.get(column.name, "None"))) for column in link.columns]
-        values = [
-            (Column(column.name) if column.talend_type == "Document" else column, value) for column, value in values
-        ]
-        step.helper("tMap", "answer", shape(step, values), tuple(column for column, _ in values))
+    answer = {name: member("row", name) for name in names(taken) if passes_input} | answer
+    outputs = {
+        link.connector: _answer(step, link, _FAULT if link.connector == "FAULT" else answer) for link in step.takers
+    }
+    if "FAULT" in outputs:
+        step.job.imports.add("from http.client import responses")
+        tests = {name: Python(f"row.statusCode {'>=' if name == 'FAULT' else '<'} 300") for name in outputs}
+        split = {name.lower(): {"filter": tests[name]} | shaped for name, (shaped, _) in outputs.items()}
+        written = step.helper("tMap", "answer", {"outputs": split})
+        step.outputs = {name: Rows(written, columns, name.lower()) for name, (_, columns) in outputs.items()}
+    elif outputs:
+        step.helper("tMap", "answer", *next(iter(outputs.values())))
+
+
+def _answer(step: Translation, link: Link, sources: dict[str, str]) -> tuple[Settings, Columns]:
+    columns = tuple(Column(each.name) if each.talend_type == "Document" else each for each in link.columns)
+    return shape(step, [(each, Python(sources.get(each.name, "None"))) for each in columns]), columns
 
 
 @mapper(
@@ -67,14 +84,15 @@ def _call(step: Translation, settings: Settings, answer: dict[str, str], *, pass
 )
 def rest_client(step: Translation) -> None:
     method = step.choice("METHOD", _METHODS, "GET")
-    if step.on("CONVERT_RESPONSE_TO_DOM", True) and step.is_linked("RESPONSE"):
+    if gives_document(step.node, step.job.design):
         raise Gap("type: Document", "CONVERT_RESPONSE_TO_DOM: true")
-    settings = (
-        given(url=_url(step), method=method) | _pairs(step, "QUERY", "query") | _pairs(step, "HEADERS", "headers")
-    )
+    sends = method in ("POST", "PUT", "PATCH")
+    is_form = sends and step.parameters.get("CONTENT_TYPE") == "application/x-www-form-urlencoded"
+    settings = given(url=_url(step), method=method) | (_form(step) if is_form else _pairs(step, "QUERY", "query"))
+    settings |= _pairs(step, "HEADERS", "headers")
     accepted = {"Accept": step.parameters.get("ACCEPT_TYPE") or "*/*"}
     settings["headers"] = accepted | headers if isinstance(headers := settings.get("headers", {}), dict) else accepted
-    if method in ("POST", "PUT", "PATCH") and step.rows:
+    if sends and step.rows and not is_form:
         if "string" not in names(step.input) or "form" in step.parameters.get("CONTENT_TYPE"):
             raise step.unsupported("CONTENT_TYPE")
         settings |= {"body": "${row.string}", "content_type": step.parameters.get("CONTENT_TYPE")}
@@ -86,13 +104,22 @@ def rest_client(step: Translation) -> None:
             settings["token"] = step.password("AUTH_BEARER_TOKEN")
     seconds = step.number("RECEIVE_TIMEOUT", unless="60")
     settings |= given(timeout="86400" if seconds == "0" else seconds)
+    if step.is_linked("FAULT"):
+        settings |= {"accept_status": ["3xx", "4xx", "5xx"]}
+        settings |= {} if step.on("FOLLOW_REDIRECTS") else {"follow_redirects": False}
+    settings |= given(bad_rows=not step.on("DIE_ON_ERROR", True) and "keep")
     _call(step, settings, {"statusCode": "row.statusCode", "string": "row.body"})
-    assert step.main
-    if step.is_linked("REJECT"):
-        step.outputs["REJECT"] = Rows(step.main, (Column("errorCode"), Column("errorMessage")), "reject")
-    elif not step.on("DIE_ON_ERROR", True):
-        step.main.settings["bad_rows"] = "keep"
-    step.on("DIE_ON_ERROR")
+
+
+def _form(step: Translation) -> Settings:
+    """With this content type, Talend sends the query's parameters as the body."""
+    pairs = _pairs(step, "QUERY", "form")
+    fields, secrets = (cast(dict[str, str], pairs.get(key, {})) for key in ("form", "secret_form"))
+    for name, place in secrets.items():
+        fields[name] = re.sub("^env:(.*)", r'${os.environ["\1"]}', place or "")
+    if not fields:
+        raise step.unsupported("CONTENT_TYPE")
+    return {"form": fields}
 
 
 def _url(step: Translation) -> str:
@@ -138,6 +165,29 @@ def http_request(step: Translation) -> None:
         user = step.text("USR")
         settings |= given(user=user, password=step.password("PWD", user=user))
     _call(step, settings, {"ResponseContent": "row.body"}, passes_input=True)
+
+
+@mapper(
+    "tFileFetch",
+    irrelevant="SMB_URI SMB_DOMAIN SMB_USERNAME SMB_PASSWORD HEADERS DIE_ON_ERROR COOKIE_DIR TIMEOUT PROXY_HOST "
+    "PROXY_PORT PROXY_USERNAME PROXY_PASSWORD PROXY_DOMAIN AUTH_USERNAME AUTH_PASSWORD REDIRECT REDIRECT_302_ENABLE "
+    "COOKIE_POLICY COMMON_PARAMS_CHARSET TRUST_ALL_SERVER",
+)
+def file_fetch(step: Translation) -> None:
+    step.choice("PROTO", {"http": None, "https": None}, "http")
+    if step.rows or step.takers:
+        raise Gap("link: rows through tFileFetch", step.node.id)
+    if step.parameters.get("FILENAME") in ("", '""'):  # Talend then takes a name from the URL or from the answer
+        raise Gap("setting: no file is named", "FILENAME")
+    settings = given(url=_whole(step, step.parameters.get("URI")), method=step.on("POST", True) and "POST", binary=True)
+    settings |= _pairs(step, "HEADERS", "headers") if step.on("ADD_HEADER") else {}
+    if step.on("NEED_AUTH"):
+        user = step.text("AUTH_USERNAME")
+        settings |= given(user=user, password=step.password("AUTH_PASSWORD", user=user))
+    step.write("tRESTClient", settings, (Column("statusCode", "Integer"), Column("body", "byte[]")))
+    file = step.expression(f'({step.parameters.get("DIRECTORY")}) + "/" + ({step.parameters.get("FILENAME")})')
+    lines = [f"file = Path({file})", "file.parent.mkdir(parents=True, exist_ok=True)"]
+    step.helper("tPython", "save", {"code": Statements("\n".join([*lines, "file.write_bytes(row.body)"]))})
 
 
 @mapper(
