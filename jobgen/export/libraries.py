@@ -19,6 +19,7 @@ OWN_LIBRARIES = {
     "scramp": "scramp",
     "tzdata": "tzdata",
     "urllib3": "urllib3",
+    "xlrd": "xlrd",
     "xlwt": "xlwt",
 }
 """The distributions that the runtime may import, by module. pyproject.toml pins them."""

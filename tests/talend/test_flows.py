@@ -41,7 +41,7 @@ def test_a_definition_says_only_what_it_must(project):
                 ragged: true
                 empty_rows: skip_lines
                 keep_empty_text: true
-                decimal_separator: "."
+                java_parsing: true
                 schema: sales
                 bad_rows: keep
             - tMap:

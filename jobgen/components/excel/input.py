@@ -3,17 +3,31 @@ from typing import Annotated, Literal, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from jobgen.components.api import Call, Fault, PlannedStep, Positive, Python, Schema, StepWriter, Template, setting
-from jobgen.components.files.parsing import TableInput
+from jobgen.components.api import (
+    Call,
+    Fault,
+    PlannedStep,
+    Positive,
+    Python,
+    Schema,
+    StepWriter,
+    Template,
+    Text,
+    setting,
+)
+from jobgen.components.files.parsing import DatePattern, TableInput
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.workbooks.addresses import column_index, column_letters
 from jobgen.runtime.workbooks.choice import matching
 from jobgen.runtime.workbooks.input import ExcelInput
 from jobgen.runtime.workbooks.limits import MAX_COLUMNS, MAX_UNPACKED_MB
+from jobgen.runtime.workbooks.talend_modes import EventMode, UserMode
+from jobgen.runtime.workbooks.talend_xls import RealValuesMode, XlsMode
 
 _Item = TypeVar("_Item")
 _OneOrMore: TypeAlias = _Item | Annotated[list[_Item], Field(min_length=1)] | None
 _CHOICES = ("sheet", "sheet_number", "sheet_pattern")
+_MODES = {"user": UserMode, "event": EventMode, "xls": XlsMode, "xls_real_values": RealValuesMode}
 
 
 class SheetPattern(Template):
@@ -80,6 +94,10 @@ class FileInputExcel(TableInput):
     error_cells: Literal["refuse", "empty"] = setting(
         "Whether an error, or a formula without a stored value, makes a bad row or is null.", "refuse"
     )
+    date_texts: dict[Text, DatePattern] = setting("The pattern of date cells, for some of the string columns.", {})
+    talend_mode: Literal["user", "event", "xls", "xls_real_values"] | None = setting(
+        "Read cells as Talend does in this mode. In `event` and `xls`, a number is read as its format shows it.", None
+    )
     max_unpacked_mb: Positive = setting("Refuse a workbook that unpacks to more megabytes.", str(MAX_UNPACKED_MB))
 
     def plan(self, step: PlannedStep) -> Schema:
@@ -89,6 +107,10 @@ class FileInputExcel(TableInput):
             step.fault(self.where("hidden_sheets"), "a sheet that is chosen by name or number is read even if hidden")
         if self.empty_rows == "skip_lines":
             step.fault(self.where("empty_rows"), "`skip_lines` is for text files; a sheet takes skip, keep or stop")
+        if self.talend_mode and (self.header != "none" or self.merged_cells != "first"):
+            step.fault(self.where("talend_mode"), "`talend_mode` needs `header: none` and `merged_cells: first`")
+        texts = tuple(column for column in self.columns.schema if column.type == "string")
+        step.pick(self.date_texts, texts, "the string columns")
         if self.last_column:
             width, wanted = column_index(self.last_column) - column_index(self.first_column) + 1, self.columns.schema
             if width < (1 if self.ragged and self.header == "none" else len(wanted)):
@@ -110,6 +132,8 @@ class FileInputExcel(TableInput):
             last_column=self.last_column,
             merged_cells=self.merged_cells,
             error_cells=self.error_cells,
+            date_texts=self.date_texts or None,
+            mode=self.talend_mode and _MODES[self.talend_mode],
             max_unpacked_mb=self.max_unpacked_mb,
             **self.table_arguments(step),
         )

@@ -78,6 +78,9 @@ class FileList(Masks, Iteration):
     order_by: Literal["path", "name", "size", "modified"] = setting("But for `path`, folders come first.", "path")
     descending: bool = setting("Reverse the order.", False)
     forward_slashes: bool = setting("Write paths with `/` on Windows too.", False)
+    paths_as_written: bool = setting(
+        "As in Talend, leave `.` and `..` in the paths, and a relative `directory` so in CURRENT_FILEDIRECTORY.", False
+    )
     optional: bool = setting("A missing folder gives no files. Otherwise it fails the job.", False)
     fail_if_empty: bool = setting("Fail if the folder holds nothing that fits.", False)
 

@@ -47,7 +47,7 @@ class AggregateRow(BadRows, Blocking):
     As in SQL, nulls are left out, except by `first` and `last`, and a group with no values gives null. With
     `ignore_null=False` a function counts them, as Talend's do by default. Sums are exact and never wrap. A mean or
     deviation is a double unless the values or the column are decimal; then it is rounded half up, to the column's scale
-    or to 10 places.
+    or to 10 places. `avg(row.price, places=2)` is a decimal of so many places.
 
     ```yaml
     - tAggregateRow:
@@ -72,7 +72,7 @@ class AggregateRow(BadRows, Blocking):
     exact_doubles: bool = setting(
         "Add doubles as they are written, so that 0.1 + 0.2 is 0.3: Talend's financial precision.", True
     )
-
+    by_scale: bool = setting("Put the decimals 1.0 and 1.00 in two groups, as Talend does.", False)
     order: Literal["first_seen", "talend"] = setting(
         "The order of the groups. `talend` is that of a Java hash table, as in Talend.", "first_seen"
     )
@@ -90,6 +90,8 @@ class AggregateRow(BadRows, Blocking):
         if self.group_by and self.given("row_if_empty"):
             step.fault(self.where("row_if_empty"), "`row_if_empty` is for a step without `group_by`")
         keys = step.pick(self.group_by)
+        if self.by_scale and all(key.type != "decimal" for key in keys):
+            step.fault(self.where("by_scale"), "`by_scale` is for a decimal in `group_by`")
         self._outputs, faults = [], []
         for key, expression in self.columns.items():
             try:
@@ -109,7 +111,7 @@ class AggregateRow(BadRows, Blocking):
                 if each.argument and (source := (each.argument.source, each.operand.type)) not in values:
                     values[source] = step.compute(each.operand.replace(name=f"{each.label}_value"), each.argument)
         keys = step.plan.pick(self.group_by)
-        self._slots, self._values = Slots(step, keys), values
+        self._slots, self._values = Slots(step, keys, self.by_scale), values
         for each in aggregates:
             self._result(each, step)
         self._slots.collect(

@@ -72,6 +72,8 @@ def read_aggregate(
             result.type = "decimal" if (target or result).type == "decimal" else "double"
             if result.type == "decimal":
                 places = (target.scale or 0) if target and target.length else max(MEAN_PLACES, operand.scale or 0)
+        if isinstance(wanted := options.get("places"), int) and wanted >= 0:
+            result.type, places = "decimal", wanted
         if operand.type == "object":
             operand = operand.replace(type="decimal")
     elif function in ("count", "count_distinct"):
@@ -96,7 +98,8 @@ def _is_only_ours(call: ast.Call) -> bool:
 
 def _options(call: ast.Call, whole: Snippet, function: str) -> dict[str, object]:
     options: dict[str, object] = {"ignore_null": function not in ("first", "last")}
-    allowed = {"separator": ","} if function == "list" else {}
+    allowed: dict[str, object] = {"separator": ","} if function == "list" else {}
+    allowed |= {"places": -1} if function == "avg" else {}
     options |= allowed
     counts_nulls = call.args and function not in ("sum", "min", "max")
     names = [*allowed, *(["ignore_null"] if counts_nulls else [])]
@@ -106,7 +109,7 @@ def _options(call: ast.Call, whole: Snippet, function: str) -> dict[str, object]
             raise Fault(whole.locate(keyword), f"{function} has no option {keyword.arg}{known}")
         value = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
         if type(value) is not type(options[keyword.arg]):
-            expected = "text in quotes" if keyword.arg == "separator" else "True or False"
+            expected = {"separator": "text in quotes", "places": "a count"}.get(keyword.arg, "True or False")
             raise Fault(whole.locate(keyword.value), f"{keyword.arg} takes {expected}")
         options[keyword.arg] = value
     return options

@@ -31,7 +31,9 @@ class Rule(Settings):
         "expression, with `$1` for a group.",
         "part",
     )
-    ignore_case: bool = setting("Whether upper and lower case match each other.", False)
+    ignore_case: Annotated[bool | Literal["ascii"], Field(union_mode="left_to_right")] = setting(
+        "Whether upper and lower case match each other. With `ascii` only A to Z do, as in Talend's parts.", False
+    )
 
     @classmethod
     def describe(cls) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _HIDDEN_STARTS = (".", "~$")  # Excel keeps ~$sales.xlsx beside a workbook that is open
 _ORDERS: dict[str, Callable[[Entry], Any]] = {
-    "path": lambda entry: entry.path,
+    "path": lambda entry: os.path.normcase(entry.path),
     "name": lambda entry: (entry.is_file(), entry.name, entry.path),
     "size": lambda entry: (entry.is_file(), entry.is_file() and entry.stat().st_size, entry.name, entry.path),
     "modified": lambda entry: (entry.is_file(), entry.stat().st_mtime_ns, entry.name, entry.path),
@@ -87,6 +87,12 @@ def entries_in(folder: str, recursive: bool = True, hidden: bool = True, above: 
                 yield from entries_in(entry.path, recursive, hidden, above)
 
 
+def _with_single_separators(path: str) -> str:
+    """As Java's File keeps a path."""
+    drive, rest = os.path.splitdrive(path.replace("/", os.sep))
+    return drive + os.sep * rest.startswith(os.sep) + os.sep.join(filter(None, rest.split(os.sep)))
+
+
 class FileList(Items):
     """The list is made first, so that files which the body writes are not in it."""
 
@@ -102,11 +108,14 @@ class FileList(Items):
         order_by: str = "path",
         descending: bool = False,
         forward_slashes: bool = False,
+        paths_as_written: bool = False,
         optional: bool = False,
         fail_if_empty: bool = False,
     ) -> None:
         super().__init__(step)
-        folder = absolute_path(directory)
+        folder = self._folder = absolute_path(directory)
+        self._written = _with_single_separators(str(directory)) if paths_as_written else folder
+        self._start = os.getcwd() if paths_as_written else ""
         self._forward_slashes = forward_slashes
         self._entries: list[Entry] = []
         if is_spared(folder, optional):
@@ -135,11 +144,14 @@ class FileList(Items):
 
     def items(self) -> Iterator[Mapping[str, object]]:
         for entry in self._entries:
-            path = entry.path.replace(os.sep, "/") if self._forward_slashes else entry.path
+            written = os.path.join(self._written, entry.path[len(self._folder) :].lstrip(os.sep))
+            path, folder = os.path.join(self._start, written), os.path.dirname(written)
+            if self._forward_slashes:
+                path, folder = path.replace(os.sep, "/"), folder.replace(os.sep, "/")
             _, point, extension = entry.name.rpartition(".")
             yield {
                 "CURRENT_FILE": entry.name,
                 "CURRENT_FILEPATH": path,
-                "CURRENT_FILEDIRECTORY": os.path.dirname(path),
+                "CURRENT_FILEDIRECTORY": folder,
                 "CURRENT_FILEEXTENSION": extension if point and not entry.is_dir() else "",
             }

@@ -14,14 +14,17 @@ if TYPE_CHECKING:
 _32_BITS = 2**32 - 1
 
 
-def in_hash_order(keys: list[Any], types: Sequence[str], alone: bool = False) -> list[Any]:
-    """Each key is a value if there is one type, else a tuple. With `alone`, Java has no object around that value."""
+def in_hash_order(keys: list[Any], types: Sequence[str], alone: bool = False, width: int = 0) -> list[Any]:
+    """Each key is a value if there is one type, else a tuple. With `alone`, Java has no object around that value.
+
+    Keys may have a `width` beyond their types; the rest does not count.
+    """
     buckets = 16
     while len(keys) > buckets * 0.75:
         buckets *= 2
 
     def bucket(key: Any) -> int:
-        code = _combined(map(_hash_code, (key,) if len(types) == 1 else key, types), 0 if alone else 1)
+        code = _combined(map(_hash_code, (key,) if (width or len(types)) == 1 else key, types), 0 if alone else 1)
         return (code ^ code >> 16) % buckets
 
     return sorted(keys, key=bucket)

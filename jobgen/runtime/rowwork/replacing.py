@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=256)
 def replacement(
-    search: str | None, by: str | None, match: str = "part", ignore_case: bool = False
+    search: str | None, by: str | None, match: str = "part", ignore_case: bool | str = False
 ) -> Callable[[str | None], str | None]:
     """One rule, as a function of a value. A null takes the place only of a whole value."""
     if search is None:
@@ -30,7 +30,8 @@ def replacement(
     else:
         from fnmatch import translate
 
-        pattern = re.compile(translate(search) if match == "glob" else re.escape(search), ignore_case and re.IGNORECASE)
+        flags = re.IGNORECASE * bool(ignore_case) | re.ASCII * (ignore_case == "ascii")
+        pattern = re.compile(translate(search) if match == "glob" else re.escape(search), flags)
     if by is None or match in ("whole", "glob"):
         return lambda text: by if text is not None and pattern.fullmatch(text) else text
     replace = replacer(search, by) if match == "regex" else partial(pattern.sub, by.replace("\\", "\\\\"))

@@ -38,7 +38,7 @@ class Book:
         self.is_xls = content.startswith(_XLS_MAGIC)
         self.package: Package | None = None  # of an xlsx or xlsm
         self._archive: ZipFile | None = None
-        with self._reading():
+        with self.reading():
             self._check(max_unpacked_mb)
             self._reader = self._open_reader()
             self.sheet_names = self._reader.sheet_names
@@ -48,7 +48,7 @@ class Book:
         return JobError(f"cannot read the workbook {self.path}: {reason}")
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
@@ -98,7 +98,7 @@ class Book:
         return CalamineReader(self.content)
 
     def sheet(self, name: str) -> Sheet:
-        with self._reading():
+        with self.reading():
             if self._is_ods:
                 return self._ods_sheet(name)
             if not self.package:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from jobgen.runtime.errors import BadValue
+from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.values.batch import Memo
 from jobgen.runtime.values.faults import bad_value, null_for
 from jobgen.runtime.values.fit import WHOLE_RANGES, column_fitter, fitter
@@ -13,7 +13,7 @@ from jobgen.runtime.values.format import formatter
 from jobgen.runtime.values.numerals import NUMBER_TYPES
 from jobgen.runtime.values.parse import parser
 from jobgen.runtime.workbooks.limits import EXACT_BELOW
-from jobgen.runtime.workbooks.sheet import UNCOMPUTED
+from jobgen.runtime.workbooks.sheet import UNCOMPUTED, UnknownFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,6 +109,9 @@ class CellReader:
         return self._fit(int(cell) if isinstance(cell, bool) and column.type in NUMBER_TYPES else cell)
 
     def _error(self, cell: Any) -> None:
+        if type(cell) is UnknownFormat:
+            advice = "give the cells a plain format, or remove `talend_mode`"
+            raise JobError(f"cannot tell how Talend would read {cell.value} of {self._book.path}; {advice}")
         if self._errors_as_null:
             return null_for(self._column)
         if cell is UNCOMPUTED:

@@ -17,7 +17,7 @@ from jobgen.runtime.workbooks.limits import MAX_UNPACKED_MB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     from jobgen.runtime.errors import BadValue
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from jobgen.runtime.values.options import ParseOptions
     from jobgen.runtime.workbooks.choice import Wanted
     from jobgen.runtime.workbooks.sheet import Sheet
+    from jobgen.runtime.workbooks.talend_modes import Mode
 
 _NUMBERS_PER_SHEET = 10**8  # so that a row's number also says which sheet it is on
 
@@ -49,6 +50,8 @@ class ExcelInput(TableSource):
         last_column: str | None = None,
         merged_cells: str = "fill",
         error_cells: str = "refuse",
+        date_texts: Mapping[str, str] | None = None,
+        mode: type[Mode] | None = None,
         optional: bool = False,
         max_unpacked_mb: int = MAX_UNPACKED_MB,
         layout: Layout = DEFAULT_LAYOUT,
@@ -60,6 +63,7 @@ class ExcelInput(TableSource):
         self._right = column_index(last_column) + 1 if last_column else None
         self._fill_merged = merged_cells == "fill"
         self._errors_as_null = error_cells == "empty"
+        self._date_texts = date_texts or {}
         self._optional = optional
         self._names: list[str] = []
         self._heights: list[int] = []
@@ -74,11 +78,13 @@ class ExcelInput(TableSource):
         if optional and not content:
             return
         self._book = Book(opened.path, content, max_unpacked_mb)
+        types = {self._left + at: column.type for at, column in enumerate(schema)}
+        self._read_sheet = mode(self._book, types, options.decimal_separator == ",").sheet if mode else self._book.sheet
         if sheets or all_sheets:
             self._names = named_sheets(self._book, sheets or [EVERY_SHEET], hidden=hidden_sheets, optional=optional)
         else:
             self._loaded = only_sheet(self._book, schema if layout.has_header else None, hidden=hidden_sheets)
-            self._names = [self._loaded.name]
+            self._names, self._loaded = [self._loaded.name], None if mode else self._loaded
 
     def blocks(self) -> Iterator[Block]:
         if not self._names:
@@ -96,7 +102,7 @@ class ExcelInput(TableSource):
             raise JobError(f"the chosen sheets of {self._book.path} are all empty. If that may happen, set `optional`")
 
     def _raw_blocks(self, index: int) -> Iterator[Block]:
-        sheet, self._loaded = self._loaded or self._book.sheet(self._names[index]), None
+        sheet, self._loaded = self._loaded or self._read_sheet(self._names[index]), None
         self._heights.append(sheet.height)
         least = 1 if self.layout.has_header and self._layout_per_sheet else len(self.schema)
         for numbers, fields in sheet.blocks(index * _NUMBERS_PER_SHEET + 1, self._fill_merged):
@@ -104,6 +110,8 @@ class ExcelInput(TableSource):
             yield numbers, chosen + [("",) * len(numbers)] * (least - len(chosen))
 
     def column_reader(self, column: Column, options: ParseOptions) -> ColumnFunction:
+        if column.name in self._date_texts:
+            options = options.replace(date_pattern=self._date_texts[column.name])
         return CellReader(column, options, super().column_reader(column, options), self._book, self._errors_as_null)
 
     def field_text(self, field: Any) -> str | None:

@@ -23,6 +23,10 @@ class ErrorCell:
         self.value = value
 
 
+class UnknownFormat(ErrorCell):
+    """A number that Talend reads as its format shows it, where that text is not known here."""
+
+
 UNCOMPUTED = ErrorCell("=")
 """A formula that has no stored value."""
 
@@ -34,6 +38,8 @@ class Sheet:
         self.height = height
         self.width = right
         self.merged: Sequence[tuple[Position, Position]] = ()
+        self.numbers: Sequence[int] | None = None
+        """Those of its rows, from 1, if some are left out."""
         self._rows = rows
         self._left, self._right, self._stored_height = left, right, height
         self._corrections: dict[int, list[tuple[int, object]]] = {}
@@ -56,11 +62,14 @@ class Sheet:
         return self._filled(rows) if fill_merged and self.merged else rows
 
     def blocks(self, first_number: int, fill_merged: bool) -> Iterator[Block]:
-        rows = self.rows(fill_merged)
+        rows, done = self.rows(fill_merged), 0
         size = max(1, min(BLOCK_ROWS, 100 * BLOCK_ROWS // max(self.width, 1)))
         while batch := list(islice(rows, size)):
-            yield range(first_number, first_number + len(batch)), list(zip(*batch, strict=True))
-            first_number += len(batch)
+            numbers: Sequence[int] = range(first_number + done, first_number + done + len(batch))
+            if self.numbers:
+                numbers = [first_number - 1 + number for number in self.numbers[done : done + len(batch)]]
+            yield numbers, list(zip(*batch, strict=True))
+            done += len(batch)
 
     def _corrected(self, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
         for index, row in enumerate(rows):

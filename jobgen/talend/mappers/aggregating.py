@@ -1,13 +1,14 @@
 """tAggregateRow."""
 
-from jobgen.talend.columns import NUMBERS, Column, by_name
+from jobgen.talend.columns import NUMBERS, Column, by_name, names
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.registry import mapper
 from jobgen.talend.steps import Settings
-from jobgen.talend.translation import Translation, decimal_spec, given, member
+from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python
 
 _WHOLE = ("integer", "long")
+_ALIKE = (_WHOLE, _WHOLE[::-1])
 
 
 @mapper("tAggregateRow", irrelevant="LIST_DELIMITER CHECK_TYPE_OVERFLOW CHECK_ULP", needs_rows=True)
@@ -18,18 +19,22 @@ def aggregate_row(step: Translation) -> None:
     sources = [*keys.values(), *(row["INPUT_COLUMN"] for row in operations.values())]
     if missing := [name for name in sources if name not in have]:
         raise Gap("schema: a column that the input lacks", ", ".join(missing))
-    grouped = list(dict.fromkeys(keys.values()))
+    for name, source in keys.items():
+        if name in wanted and (types := (have[source].type, wanted[name].type)) not in _ALIKE and len(set(types)) > 1:
+            raise Gap("tAggregateRow: a group's column changes its type", f"{name}: {' to '.join(types)}")
+    grouped = [name for name in names(step.columns_of(step.links[0])) if name in keys.values()]  # as Talend hashes them
     clashing = {name: f"{name}_result" for name in operations if name in grouped}
     columns: Settings = {}
     for name, column in wanted.items():
         if name in operations:
-            spec, value = _operation(step, operations[name], have[operations[name]["INPUT_COLUMN"]], column)
-            columns[f"{clashing.get(name, name)} {spec}"] = Python(value)
+            value = _operation(step, operations[name], have[operations[name]["INPUT_COLUMN"]], column)
+            columns[f"{clashing.get(name, name)} {column.spec()}"] = Python(value)
         elif keys.get(name) != name:
             columns[f"{name} {column.spec()}"] = (
                 member("row", keys[name]) if name in keys else step.expression("", column)
             )
     settings = given(group_by=grouped, columns=columns, order=bool(grouped) and "talend")
+    settings |= given(by_scale=any(have[name].type == "decimal" for name in grouped))
     settings |= {} if grouped else {"row_if_empty": False}
     settings |= {} if step.on("USE_FINANCIAL_PRECISION", True) else {"exact_doubles": False}
     computed = [column for name, column in wanted.items() if name in operations or keys.get(name) != name]
@@ -41,33 +46,56 @@ def aggregate_row(step: Translation) -> None:
         )
 
 
-def _operation(step: Translation, row: dict[str, str], source: Column, column: Column) -> tuple[str, str]:
-    """The result's type, and its expression."""
+def _operation(step: Translation, row: dict[str, str], source: Column, column: Column) -> str:
     function, skips_nulls = row.get("FUNCTION", ""), row.get("IGNORE_NULL") == "true"
-    read, spec = member("row", source.name), column.spec()
-    with_nulls = read if skips_nulls or source.is_primitive else f"{read}, ignore_null=False"
-    is_numeric = source.type in NUMBERS and column.type in NUMBERS
-    keeps_fractions = column.type not in _WHOLE or source.type in _WHOLE
-    if function in ("count", "distinct") and column.type in (*NUMBERS, "string"):
-        value = f"count_distinct({with_nulls})" if function == "distinct" else f"count({read if skips_nulls else ''})"
-        return spec, f"str({value})" if column.type == "string" else value
-    if function == "list" and column.type == "string":
+    read, nulls = member("row", source.name), "" if skips_nulls or source.is_primitive else ", ignore_null=False"
+    if not _is_allowed(function, source, column):
+        step.job.report.note(f"{step.node.id} gives no value to {column.name}, as Talend refuses its types.")
+        return step.expression("", column)
+    if function == "count":
+        return f"count({read if skips_nulls else ''})"
+    if function == "distinct":
+        return f"count_distinct({_as_text(step, source) if source.type == 'decimal' else read}{nulls})"
+    if function == "list":
         separator = step.fixed("LIST_DELIMITER", '","')
-        if source.type in ("float", "double", "datetime"):  # which Java spells in its own way
-            java = f"{step.links[0].label}.{source.name}"
-            with_nulls = step.expression(f"{java} == null ? null : " * (not source.is_primitive) + f'"" + {java}') + (
-                with_nulls.removeprefix(read)
-            )
-        return spec, f"list({with_nulls}{'' if separator == ',' else f', separator={separator!r}'})"
-    if function in ("first", "last", "min", "max") and (source.type == column.type or (is_numeric and keeps_fractions)):
+        items = _as_text(step, source) if source.type in ("float", "double", "datetime") else read
+        value = f"list({items}{nulls}{'' if separator == ',' else f', separator={separator!r}'})"
+        return value + ' or ""' * (not nulls and not source.is_primitive)
+    if function in ("first", "last", "min", "max"):
         value = f"{function}({read}{', ignore_null=True' * (skips_nulls and function in ('first', 'last'))})"
-        return spec, value + " or 0" * (is_numeric and column.is_primitive and not source.is_primitive)
-    if function == "sum" and is_numeric and keeps_fractions:
-        return spec, f"sum({read})" + " or 0" * (column.is_primitive or not (skips_nulls or column.type == "decimal"))
-    if function == "avg" and is_numeric and keeps_fractions:
-        if column.type == "decimal":
-            return decimal_spec(10 if column.precision is None else column.precision), f"avg({with_nulls})"
-        return spec, f"int(avg({with_nulls}) or 0)" if column.type in _WHOLE else f"avg({with_nulls}) or 0"
+        return value + f" or {step.expression('', column)}" * (column.is_primitive and not source.is_primitive)
+    is_financial = step.on("USE_FINANCIAL_PRECISION", True) and not {source.type, column.type} & set(_WHOLE)
+    # Without financial precision, Talend's sum has the noise of the result's type or of the values'.
+    is_exact = is_financial or source.type in _WHOLE or (source.type == column.type != "float")
+    if function == "sum" and is_exact:
+        value = f"sum({read})" + " or 0" * (column.is_primitive or not (skips_nulls or column.type == "decimal"))
+        if column.type == "decimal" and column.precision:  # it starts from a zero of that scale
+            return f'None if {value} is None else {value} + Decimal("0.{"0" * column.precision}")'
+        return value
+    if function == "avg" and is_exact:
+        if is_financial or column.type == "decimal":
+            value = f"avg({read}{nulls}, places={column.precision or 10})"
+            return f"{value} if count({read}) else 0" if column.type == "decimal" else f"float({value} or 0)"
+        return f"int(avg({read}{nulls}) or 0)" if column.type in _WHOLE else f"avg({read}{nulls}) or 0"
     raise Gap(
         f"tAggregateRow: {function} of {source.type} as {column.type}", f"{column.name} = {function}({source.name})"
     )
+
+
+def _is_allowed(function: str, source: Column, column: Column) -> bool:
+    """Otherwise Talend prints a warning, and leaves the column unset."""
+    if function in ("count", "distinct"):
+        return column.type in NUMBERS
+    if function in ("sum", "avg"):
+        return source.type in NUMBERS and column.type in NUMBERS
+    if function in ("min", "max") and source.talend_type in ("List", "byte[]", "Boolean"):
+        return False
+    if function in ("first", "last", "min", "max"):
+        return source.talend_type == column.talend_type
+    return function != "list" or column.talend_type == "String"
+
+
+def _as_text(step: Translation, source: Column) -> str:
+    """As Java spells it."""
+    read = f"{step.links[0].label}.{source.name}"
+    return step.expression(f"{read} == null ? null : " * (not source.is_primitive) + f'"" + {read}')

@@ -64,7 +64,7 @@ def _test(step: Translation, row: dict[str, str], columns: dict[str, Column]) ->
             parts = {"$source": source, "$target": target, "$operator": operator}
             return re.sub(r"\$(source|target|operator)", lambda found: parts[found[0]], template)
 
-        return step.condition(filled(function, f"input_row.{name}")), filled(function.rpartition(":")[2], name)
+        return step.condition(filled(function, f"input_row.{name}")), filled(function.split(":", 1)[-1], name)
     column, read = columns[name], member("row", name)
     if target == "null" and operator in ("==", "!="):
         return f"{read} {'is' if operator == '==' else 'is not'} None", f"{name}{operator}null"
@@ -87,6 +87,8 @@ def _compared_value(step: Translation, column: Column, target: str) -> str:
                 target = (
                     f'new BigDecimal("{text}")' if column.type == "decimal" else text + _SUFFIXES.get(column.type, "")
                 )
+        if column.type == "decimal" and "BigDecimal" not in target:
+            target = f"new BigDecimal(String.valueOf({target}))"
     value = step.expression(target) if column.is_primitive else step.converted(target, column)
     return (
         f"({value})" if isinstance(ast.parse(value, mode="eval").body, ast.BoolOp | ast.IfExp | ast.Compare) else value

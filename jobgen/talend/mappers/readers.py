@@ -1,4 +1,4 @@
-"""The components that read text files and workbooks."""
+"""The components that read text files."""
 
 import codecs
 import re
@@ -11,7 +11,6 @@ from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python
 
 NUMBER_MARKS = "THOUSANDS_SEPARATOR DECIMAL_SEPARATOR"
-JAVA_DATE = "EEE MMM dd HH:mm:ss zzz yyyy"
 
 
 def encoding(step: Translation, default: str = '"ISO-8859-15"') -> str | None:
@@ -36,11 +35,16 @@ def parsing(step: Translation, columns: Columns, *, keeps_empty_text: bool = Tru
     types = {column.type for column in columns}
     decimal, thousands = number_marks(step)
     trimmed = step.parameters.ticked("TRIMSELECT", "TRIM")
+    trim = step.on("TRIMALL") or [column.name for column in columns if column.name in trimmed]
+    has_numbers = bool(types & set(NUMBERS))
+    if thousands == decimal:  # Talend takes that mark out, and then reads what Java does
+        decimal = "," if thousands == "." else "."
     return given(
-        trim=step.on("TRIMALL") or [column.name for column in columns if column.name in trimmed],
+        trim=trim,
         keep_empty_text=keeps_empty_text and "string" in types,
-        decimal_separator=bool(types & set(NUMBERS)) and decimal,
-        thousands_separator=bool(types & set(NUMBERS)) and thousands != decimal and thousands,
+        java_parsing=has_numbers or bool(trim),
+        decimal_separator=has_numbers and (bool(thousands) or decimal != ".") and decimal,
+        thousands_separator=has_numbers and thousands,
         true_values="boolean" in types and ["true", "1"],
         false_values="boolean" in types and ["*"],
     )
@@ -54,10 +58,10 @@ def row_range(step: Translation) -> Settings:
     return given(skip=step.number("HEADER"), footer=step.number("FOOTER"), limit=limit)
 
 
-def finish_reading(step: Translation, *, defaults: bool = True) -> None:
+def finish_reading(step: Translation, *, defaults: bool = True, columns: Columns = ()) -> None:
     """What Talend's readers do that jobgen's do not: defaults for empty fields, and characters."""
     changes: Settings = {}
-    for column in step.node.columns:
+    for column in columns or step.node.columns:
         value = read = str(member("row", column.name))
         if column.talend_type == "Character":
             value = f"{read}[0] if {read} else {step.expression(column.default if defaults else '', column)}"
@@ -71,15 +75,18 @@ def finish_reading(step: Translation, *, defaults: bool = True) -> None:
         step.helper("tMap", "values", {"keep": "all", "columns": changes})
 
 
-def read_file(step: Translation, name: str, settings: Settings, parameter: str = "FILENAME") -> None:
-    columns = step.node.columns
+def read_file(
+    step: Translation, name: str, settings: Settings, parameter: str = "FILENAME", columns: Columns = ()
+) -> None:
+    columns = columns or step.node.columns
     if not columns and not step.takers:
         step.job.report.note(f"{step.node.id} is left out, as it has no columns and no link.")
         step.parameters.read |= step.parameters.values.keys()
         return
-    step.write(name, {"file": path(step, parameter), **settings, "schema": step.schema(from_text=True)}, columns)
+    schema = step.schema(columns, from_text=True)
+    step.write(name, {"file": path(step, parameter), **settings, "schema": schema}, columns)
     step.bad_rows(tuple(Column(column.name) for column in columns))
-    finish_reading(step)
+    finish_reading(step, columns=columns)
 
 
 def path(step: Translation, parameter: str) -> str:
@@ -91,9 +98,13 @@ def path(step: Translation, parameter: str) -> str:
 
 
 def row_separator(step: Translation, parameter: str = "ROWSEPARATOR") -> str | None:
-    """None for a line ending, since any of them is then taken."""
+    """None where Talend takes any line ending. In CSV mode only the first character counts."""
     separator = step.text(parameter, r'"\n"')
-    return None if separator in ("\n", "\r\n", "\r", "") else separator
+    if not separator:
+        raise step.unsupported(parameter)
+    if parameter == "CSVROWSEPARATOR" and "${" not in separator:
+        separator = separator[0].replace("\r", "\n")
+    return None if separator == "\n" else separator
 
 
 def quoting(step: Translation) -> Settings:
@@ -122,9 +133,15 @@ def delimited(step: Translation) -> None:
         **(quoting(step) if is_csv else {"quote": "none"}),
         header="none",
         **row_range(step),
-        ragged=not step.on("CHECK_FIELDS_NUM"),
+        ragged=not step.on("CHECK_FIELDS_NUM") and ("nulls" if is_csv else True),
         empty_rows="skip_lines" if step.on("REMOVE_EMPTY_ROW", True) else "keep",
     )
+    if "separator" not in settings:  # Talend then reads each line as one field
+        if is_csv or len(step.node.columns) > 1:
+            raise step.unsupported("FIELDSEPARATOR")
+        settings["last_takes_rest"] = True
+    if "escape" in settings:
+        step.gap("setting: backslash escapes in CSV mode", r"Talend reads \n, \t and the like inside quotes")
     read_file(step, "tFileInputDelimited", settings | parsing(step, step.node.columns))
 
 
@@ -152,60 +169,6 @@ def properties(step: Translation) -> None:
     settings: Settings = {"file": path(step, "FILENAME"), "format": "properties", "encoding": "iso-8859-1"}
     step.write("tFileInputProperties", settings, (Column("key"), Column("value")))
     step.job.report.note(f"{step.node.id} gives its entries in the file's order, where Talend has no set order.")
-
-
-@mapper(
-    "tFileInputExcel",
-    irrelevant=f"{NUMBER_MARKS} ENCODING NOVALIDATE_ON_CELL SUPPRESS_WARN DATESELECT GENERATION_MODE PASSWORD "
-    "INCLUDE_PHONETICRUNS FORMAT_DATE_CELLS CONFIGURE_INFLATION_RATIO INFLATION_RATIO READ_REAL_VALUE",
-)
-def workbook(step: Translation) -> None:
-    columns, is_xlsx = step.node.columns, step.on("VERSION_2007")
-    has_text = any(column.type == "string" for column in columns)
-    if step.on("CONVERTDATETOSTRING") and step.parameters.ticked("DATESELECT", "CONVERTDATE"):
-        raise step.unsupported("CONVERTDATETOSTRING", "DATESELECT")
-    if not is_xlsx:
-        has_fractions = any(column.type in ("float", "double", "decimal") for column in columns)
-        if has_fractions and not step.on("READ_REAL_VALUE"):
-            step.gap("setting: numbers as a workbook shows them", "Talend reads them rounded to each cell's format")
-    if has_text and (not is_xlsx or step.parameters.get("GENERATION_MODE") == "EVENT_MODE"):
-        step.job.report.note(f"{step.node.id} reads a number or date in a text column without its cell's format.")
-    sheets = _sheets(step)
-    is_one_sheet = all(key in ("sheet", "sheet_number") and not isinstance(each, list) for key, each in sheets.items())
-    first, last = step.fixed("FIRST_COLUMN"), step.fixed("LAST_COLUMN")
-    settings = given(
-        **sheets,
-        header="none",
-        **row_range(step),
-        first_column=first not in ("1", "0") and first,
-        last_column=last,
-        ragged=True,
-        empty_rows="stop" if step.on("STOPREAD_ON_EMPTYROW") else "keep",
-        merged_cells="first",
-        error_cells="empty",
-        date_pattern=has_text and JAVA_DATE,
-    )
-    if not step.on("AFFECT_EACH_SHEET") and not is_one_sheet:
-        settings["layout_per_sheet"] = False
-    read_file(step, "tFileInputExcel", settings | parsing(step, columns, keeps_empty_text=not is_xlsx))
-
-
-def _sheets(step: Translation) -> Settings:
-    listed = step.table("SHEETLIST")
-    if step.on("ALL_SHEETS"):
-        return {"all_sheets": True, "hidden_sheets": True}
-    chosen: dict[str, list[str]] = {}
-    for row in listed:
-        source = row.get("SHEETNAME", "")
-        if source.isdecimal():
-            chosen.setdefault("sheet_number", []).append(str(int(source) + 1))
-        else:
-            key = "sheet_pattern" if row.get("USE_REGEX") == "true" else "sheet"
-            chosen.setdefault(key, []).append(step.template(source))
-    if len(chosen) != 1:
-        raise step.unsupported("SHEETLIST")
-    settings: Settings = {key: each if len(each) > 1 else each[0] for key, each in chosen.items()}
-    return settings | given(hidden_sheets="sheet_pattern" in chosen)
 
 
 @mapper("tImplicitFile")

@@ -14,6 +14,7 @@ from jobgen.talend.steps import Rows, Settings
 from jobgen.talend.translation import Translation, given, member, selection
 from jobgen.talend.yaml_text import Python
 
+_UNSORTABLE = ("String", "Object", "List", "byte[]")  # as numbers
 _REGEX_MARKS = r"\^$.|?*+()[]{}"
 
 
@@ -144,14 +145,40 @@ def denormalize(step: Translation) -> None:
 
 @mapper("tSortRow", irrelevant="EXTERNAL TEMPFILE CREATEDIR EXTERNAL_SORT_BUFFERSIZE", needs_rows=True)
 def sort_row(step: Translation) -> None:
-    have, keys = by_name(step.input), []
+    columns, have = step.input, by_name(step.input)
+    keys: dict[str, str] = {}
+    texts: Settings = {}
     for row in step.table("CRITERIA"):
         column = have.get(name := row.get("COLNAME", ""), Column(name))
-        if row.get("SORT") == "alpha" and column.type in ("float", "double", "datetime"):
-            raise Gap(f"tSortRow: {column.type} as text", name)
-        as_text = row.get("SORT") == "alpha" and column.type in NUMBERS
-        keys.append(name + " as text" * as_text + " desc" * (row.get("ORDER") == "desc"))
-    step.write("tSortRow", {"by": keys}) if keys else step.write("tReplicate", {})
+        kind, order = row.get("SORT"), " desc" * (row.get("ORDER") == "desc")
+        if name in keys:
+            continue
+        if column.talend_type in _UNSORTABLE if kind == "num" else kind != "alpha" and column.type != "datetime":
+            raise Gap("tSortRow: a criterion that fails in Talend", f"{name} as {kind}")
+        if kind != "alpha" or column.talend_type == "String":
+            keys[name] = name + order
+        elif column.type in ("integer", "long", "decimal"):  # a null is the text null, which follows the digits
+            keys[name] = f"{name} as text{order}" + f" nulls {'first' if order else 'last'}" * (not column.is_primitive)
+        else:
+            texts[f"{name}_as_text"] = _sorted_text(step, by_name(step.node.columns).get(name, column))
+            keys[name] = f"{name}_as_text{order}"
+    if texts:
+        step.helper("tMap", "keys", {"keep": "all", "columns": texts})
+    has_text = any(have[name].talend_type == "String" for name in keys.keys() & have.keys())
+    settings = given(by=list(keys.values()), utf16_order=has_text)
+    step.write("tSortRow", settings) if keys else step.write("tReplicate", {})
+    if texts:
+        step.helper("tFilterColumns", "without_keys", {"drop": list(texts)}, columns)
+
+
+def _sorted_text(step: Translation, column: Column) -> Python:
+    read = f"{step.links[0].label}.{column.name}"
+    if column.type == "bytes":
+        raise Gap("tSortRow: bytes as text", column.name)
+    if column.type != "datetime":
+        return step.expression(f"String.valueOf({read})")
+    step.check_types((column,))
+    return step.expression(f'{read} == null ? "null" : TalendDate.formatDate("{column.pattern}", {read})')
 
 
 @mapper("tUniqRow", irrelevant="IS_VIRTUAL_COMPONENT BUFFER_SIZE TEMP_DIRECTORY", needs_rows=True)
@@ -186,7 +213,10 @@ def replace_(step: Translation) -> None:
             raise step.unsupported("SUBSTITUTIONS")
         match = "whole" if is_whole else None if is_strict else "regex"
         rule = {"column": row.get("INPUT_COLUMN"), "search": search, "with": step.value(row.get("REPLACE_STRING", ""))}
-        rules.append(rule | given(match=match, ignore_case=row.get("CASE_SENSITIVE") != "true"))
+        folds: bool | str = row.get("CASE_SENSITIVE") != "true"
+        if folds and not match:
+            folds = bool(re.search("[A-Za-z]", search)) and "ascii"
+        rules.append(rule | given(match=match, ignore_case=folds))
     for row in step.table("ADVANCED_SUBST") if step.on("ADVANCED_MODE") else ():
         search, by = step.value(row.get("SEARCH_COLUMN", "")), step.value(row.get("REPLACE_COLUMN", ""))
         rules.append({"column": row.get("INPUT_COLUMN"), "search": search, "with": by, "match": "regex"})
@@ -267,7 +297,9 @@ def convert_type(step: Translation) -> None:
         if not source or source.name != column.name:
             raise step.unsupported("MANUALTABLE")
         if source.type != column.type:
-            if {source.type, column.type} in ({"float", "decimal"}, {"double", "decimal"}, {"datetime", "long"}):
+            types = {source.type, column.type}
+            is_noisy = source.type in ("float", "double") and column.type == "decimal"
+            if is_noisy or (types & {"datetime", "boolean"} and not types & {"string", "object"}):
                 raise Gap(f"tConvertType: {source.type} to {column.type}", column.name)
             if "Character" in (source.talend_type, column.talend_type):  # which Talend takes as its code
                 raise Gap(f"tConvertType: {source.talend_type} to {column.talend_type}", column.name)
@@ -275,12 +307,15 @@ def convert_type(step: Translation) -> None:
     step.check_types(tuple(changed))
     _patterns_as_linked(step, [column.name for column in changed if column.type == "string"])
     types = {column.type for column in changed}
+    parsed = {column.type for column in changed if have[column.name].type in ("string", "object")}
     settings = given(
         columns={column.name: column.spec(lenient=True) for column in changed},
         excess=any(each.type in ("integer", "long") and have[each.name].type != "string" for each in changed) and "cut",
         empty_as_null=step.on("EMPTYTONULL"),
         java_doubles=any(have[column.name].type in ("float", "double") for column in changed) and "string" in types,
-        decimal_separator=bool(types & set(NUMBERS)) and ".",
+        java_parsing=bool(parsed & {*NUMBERS, "boolean"}),
+        true_values="boolean" in parsed and ["true"],
+        false_values="boolean" in parsed and ["false"],
     )
     if settings.get("empty_as_null"):
         settings["columns"] = {

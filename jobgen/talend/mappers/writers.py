@@ -149,6 +149,8 @@ def workbook(step: Translation) -> None:
         x, y = step.fixed("FIRST_CELL_X", "0"), step.fixed("FIRST_CELL_Y", "0")
         if not re.fullmatch(r"\d{1,4} \d{1,7}", f"{x} {y}"):
             raise step.unsupported("FIRST_CELL_X", "FIRST_CELL_Y")
+        if step.on("APPEND_FILE") and step.on("APPEND_SHEET"):
+            step.gap("setting: a fixed cell in a sheet that is appended to", "Talend writes over the cells from there")
         first_cell = f"{get_column_letter(int(x) + 1)}{int(y) + 1}"
     settings = given(
         file=file,
@@ -161,4 +163,6 @@ def workbook(step: Translation) -> None:
     )
     with passing_rows_on(step):
         step.format_as_declared()
+        if floats := [each.name for each in step.input if each.type == "float" and format == "xls"]:
+            step.helper("tConvertType", "floats", {"columns": dict.fromkeys(floats, "double")})  # with their noise
         step.write("tFileOutputExcel", settings | ({} if step.on("INCLUDEHEADER") else {"header": False}))
