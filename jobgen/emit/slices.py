@@ -1,9 +1,11 @@
 """Decides whether a loop that has been written may run over slices of its input, on several cores."""
 
 import ast
+import sys
 from collections.abc import Mapping
 
 from jobgen.code.purity import is_pure, is_repeatable, only_defines
+from jobgen.code.routines import Routine, modules_imported_by
 from jobgen.code.snippet import Snippet
 from jobgen.components.api import Blocking, FilePath, StepWriter
 from jobgen.components.api.planning import PlannedStep
@@ -20,10 +22,10 @@ def slicing_of(source: PlannedStep, unit: Unit, writers: _Writers) -> dict[str, 
     if not (reached := _steps_of_loop(source, unit, writers)):
         return None
     code = [snippet for step in reached for snippet in _code_of(step)]
-    scope = source.job.scope
-    routines = sorted(scope.routines.needed_for({name for each in code for name in each.free_names}, Faults()))
-    trees = [scope.routines[name].tree(Faults()) or ast.Pass() for name in routines]
-    if not all(map(only_defines, trees)) or not all(_opens_alike(step, unit, writers) for step in reached):
+    known = source.job.scope.routines
+    routines = sorted(known.needed_for({name for each in code for name in each.free_names}, Faults()))
+    loads_alike = all(_loads_alike(known[name], routines) for name in routines)
+    if not loads_alike or not all(_opens_alike(step, unit, writers) for step in reached):
         return {"needs_fork": True}
     return {"other_steps": [step.id for step in unit.steps if step not in reached], "routines": routines}
 
@@ -46,6 +48,13 @@ def _steps_of_loop(source: PlannedStep, unit: Unit, writers: _Writers) -> list[P
                 return None
             reached += [taker.step for taker in takers if taker.step not in reached]
     return reached
+
+
+def _loads_alike(routine: Routine, others: list[str]) -> bool:
+    """Whether a new process can import it once more. Earlier steps may have configured a library that it uses."""
+    tree = routine.tree(Faults()) or ast.Pass()
+    packages = {name.partition(".")[0] for name in modules_imported_by(tree)}
+    return only_defines(tree) and packages <= {"jobgen", *others, *sys.stdlib_module_names}
 
 
 def _opens_alike(step: PlannedStep, unit: Unit, writers: _Writers) -> bool:

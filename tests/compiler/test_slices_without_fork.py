@@ -153,12 +153,15 @@ def test_a_small_file_starts_no_process(project):
 
 def test_what_cannot_be_opened_a_second_time_needs_fork(project):
     project.write("routines/Rates.py", RATES).write("routines/Loud.py", RATES + "\nprint('loaded')")
-    project.write("routines/Outer.py", RATES + "\nimport Loud")
+    project.write("routines/Outer.py", RATES + "\nimport Loud").write(
+        "routines/Dated.py", RATES + "\nDAY = date.today()"
+    )
     setter = "- tFixedFlowInput: {values: {n: '1'}}\n- tPythonRow: {id: once, code: context.dir = 'x'}\n"
     write = "- tFileOutputDelimited: {file: '%s', separator: '%s'}"
     needs_fork = {
         "- tFilterRow: Rates.of(row.city) > 1": False,
         "- tFilterRow: Loud.of(row.city) > 1": True,
+        "- tFilterRow: Dated.of(row.city) > 1": True,
         "- tFilterRow: Outer.of(row.city) > 1": True,
         write % ('${TalendDate.getDate("yyyy")}', "${context.dir}"): False,
         write % ("${Rates.load()}", ";"): True,

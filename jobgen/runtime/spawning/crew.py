@@ -1,4 +1,4 @@
-"""The new processes of one loop, as the job sees them. It never waits for one to start."""
+"""The new processes of one loop, as the job sees them. It runs slices itself while they start."""
 
 from __future__ import annotations
 
@@ -49,9 +49,10 @@ class Crew:
     def _is_worth_it(self, seconds_left: float) -> bool:
         return seconds_left > LEAST_SECONDS + 2 * self._seconds_loading
 
-    def hire(self, order: Order) -> Spawned | None:
+    def hire(self, order: Order, seconds_per_slice: float) -> Spawned | None:
+        patience = seconds_per_slice / 2 if seconds_per_slice > LEAST_SECONDS / 2 else 0  # a long one is worth a wait
         for process in self._processes:
-            if process.is_busy or not process.has_answered():
+            if process.is_busy or not process.has_answered(patience):
                 continue
             if process.answer != READY:
                 self._give_up((process.answer or b"it ended at once").decode())
@@ -99,7 +100,8 @@ class Spawned:
         with suppress(OSError):  # it has ended, which its next answer shows
             pipes.send(self._process.stdin, message)
 
-    def has_answered(self) -> bool:
+    def has_answered(self, within_seconds: float) -> bool:
+        self._starting.join(within_seconds)
         return not self._starting.is_alive()
 
     def assign(self, order: Order) -> None:

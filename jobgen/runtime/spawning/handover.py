@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _imp
 import io
+import locale
 import pickle
 import sys
 from copy import copy
@@ -45,6 +46,7 @@ class Handover:
         self.published = {id: step.values() for id, step in run.steps.items()}
         self.routines = {name: _variables_of(sys.modules[name]) for name in routines if name in sys.modules}
         self.decimals = sys.modules["decimal"].getcontext() if "decimal" in sys.modules else None
+        self.locale = locale.setlocale(locale.LC_ALL)
         self.shared = {name: each.share() for name, each in run.unit.by_name().items() if name[0] not in other_steps}
 
     def pack(self) -> bytes:
@@ -60,6 +62,7 @@ class Handover:
         """In the worker."""
         prepare_process(self.options)
         secrets.known |= self.known_secrets
+        locale.setlocale(locale.LC_ALL, self.locale)
         if self.decimals:
             sys.modules["decimal"].setcontext(self.decimals)
         run = launch.new_run(self.job, self.home, self.options)
