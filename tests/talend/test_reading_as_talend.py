@@ -19,10 +19,12 @@ def reading(job, number, component, columns, file, **settings):
 
 def test_delimited_files(project):
     plain, marks = "7;1.5;1e2\n 7;1;1\n7.0;1;1\n+8; 2.5f ;.5\n1;1,000.5;1\n1;1; 1\n;;\n", {"ADVANCED_SEPARATOR": True}
+    escaped = r'"\t\"\\\x;\nz";c:\\temp' + '\n"a""b";b\n'
     cases = [
         ("a, b", "\ufeffé;ş\n", {"ENCODING": '"US-ASCII"'}, ["é|ş"]),
         ("a, b", "é;ş\n".encode("utf-16"), {}, ["é|ş"]),
         ("a, b, c", 'x;""\ny\n', {"CSV_OPTION": True}, ["x||null", "y|null|null"]),
+        ("a, b", escaped, {"CSV_OPTION": True, "ESCAPE_CHAR": r'"\\"'}, ['\t"\\x;', r"z|c:\\temp", "a|b"]),
         ("a, b", "y\n", {}, ["y|"]),
         ("n Integer, x Double, d BigDecimal", plain, {}, ["7|1.5|1E+2", "8|2.5|0.5", "null|null|null"]),
         ("a, n Integer", " \xa0a ; 7 \n".encode("latin-1"), {"TRIMALL": True}, ["\xa0a|7"]),
@@ -139,14 +141,12 @@ def test_what_cannot_be_read_or_written_as_talend_does_is_a_gap(project):
     stop = {"STOPREAD_ON_EMPTYROW": True, "FOOTER": 1, "ALL_SHEETS": True}
     sheets = {"VERSION_2007": True, "GENERATION_MODE": "EVENT_MODE", "SHEETLIST": [{"SHEETNAME": n} for n in "10"]}
     jobs = [
-        reading(Job("Escape"), 1, "tFileInputDelimited", "a", "in", CSV_OPTION=True, ESCAPE_CHAR=r'"\\"'),
         reading(Job("Ending"), 1, "tFileInputDelimited", "a", "in", ROWSEPARATOR='""'),
         reading(Job("Stop"), 1, "tFileInputExcel", "a", "in", **stop),
         reading(Job("Sheets"), 1, "tFileInputExcel", "a", "in", **sheets),
         Job("Mask").node("tFileList_1", DIRECTORY='"in"', FILES=[{"FILEMASK": '""'}]),
     ]
     assert {name: job["gaps"][0]["kind"] for name, job in imported(project, *jobs, ready=False).items()} == {
-        "Escape": "setting: backslash escapes in CSV mode",
         "Ending": "setting: tFileInputDelimited ROWSEPARATOR",
         "Stop": "setting: tFileInputExcel STOPREAD_ON_EMPTYROW",
         "Sheets": "setting: a list of sheets in event mode",

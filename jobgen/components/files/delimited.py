@@ -65,6 +65,7 @@ class FileInputDelimited(Lines, TableInput):
     separator: Separator | None = setting("What separates fields. By default a comma, semicolon, tab or bar.", None)
     quote: str = setting("The character around a quoted field, or `none`.", '"')
     escape: str | None = setting("The character before a quote inside a quoted field. By default another quote.", None)
+    java_escapes: bool = setting("Inside quotes, `escape` before n or t is a line break or tab, as in Talend.", False)
     comment: Separator | None = setting("Lines that start with this are left out.", None)
     last_takes_rest: bool = setting("The last column takes the rest of the line, and quotes are ordinary text.", False)
 
@@ -81,6 +82,8 @@ class FileInputDelimited(Lines, TableInput):
             step.fault(self.where("quote"), "with `last_takes_rest`, quotes are ordinary text")
         if self.escape is not None and not quote:
             step.fault(self.where("escape"), "`escape` is for quoted fields, and here quotes are ordinary text")
+        if self.java_escapes and self.escape in (None, quote):
+            step.fault(self.where("java_escapes"), "`java_escapes` needs an `escape` other than the quote")
         _check_marks(self, self.separator, self.row_separator, quote=quote, escape=self.escape)
         return super().plan(step)
 
@@ -92,6 +95,7 @@ class FileInputDelimited(Lines, TableInput):
             separator=self.separator,
             quote=self._quote,
             escape=self.escape,
+            java_escapes=self.java_escapes,
             comment=self.comment,
             last_takes_rest=self.last_takes_rest,
             **self.line_arguments(),

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.files.header import Header
+from jobgen.runtime.files.java_escapes import JavaSplitter
 from jobgen.runtime.files.layout import DEFAULT_LAYOUT, is_empty
 from jobgen.runtime.files.ranges import line_starts, range_reader
 from jobgen.runtime.files.splitter import NO_SEPARATOR, Splitter
@@ -44,6 +45,7 @@ class DelimitedReader(TextTable):
         row_separator: str | None = None,
         quote: str | None = '"',
         escape: str | None = None,
+        java_escapes: bool = False,
         comment: str | None = None,
         last_takes_rest: bool = False,
         encoding: str = "utf-8",
@@ -63,7 +65,7 @@ class DelimitedReader(TextTable):
             return
 
         def splitter(separator: str, padded: bool = False) -> Splitter:
-            return Splitter(
+            return (JavaSplitter if java_escapes else Splitter)(
                 separator,
                 quote=quote,
                 escape=escape,

@@ -141,7 +141,7 @@ def delimited(step: Translation) -> None:
             raise step.unsupported("FIELDSEPARATOR")
         settings["last_takes_rest"] = True
     if "escape" in settings:
-        step.gap("setting: backslash escapes in CSV mode", r"Talend reads \n, \t and the like inside quotes")
+        settings["java_escapes"] = True
     read_file(step, "tFileInputDelimited", settings | parsing(step, step.node.columns))
 
 
