@@ -41,6 +41,7 @@ def test_aggregates(project):
     scales = [*map(decimal, ("1.0", "1.00", "1.0")), "null"]
     flow(job, 5, name, "k BigDecimal", scales, "k BigDecimal, n int", **aggregates("k", n="count k"))
     flow(job, 6, name, "k BigDecimal", scales, "n int", **aggregates(n="distinct k"))
+    flow(job, 7, name, "k Integer, s", ['null; "07"'], "k, s long", **aggregates("ks"))
     imported(project, job)
     assert project.run().lines == [
         "3.3333333333|3.33|3.3333333333|3.3333333333333335",
@@ -49,6 +50,7 @@ def test_aggregates(project):
         *("2|1", "1|2"),
         *("1.0|2", "1.00|1", "null|1"),
         "3",
+        "null|7",
     ]
 
 
@@ -85,6 +87,9 @@ def test_conversions_replacements_and_filters(project):
     flow(job, 6, "tFilterRow", "d BigDecimal", [decimal("0.10"), decimal("2")], CONDITIONS=equal)
     job.rows("tFixedFlowInput_7", "x Float", ["0.1f"])
     job.node("tFileOutputExcel_1", "x Float", FILENAME=text(file := project.file("out.xls")))
+    job.rows("tFixedFlowInput_8", "o Object", ["1e7"]).node("tLogRow_1", "o Object").chain(
+        "tFixedFlowInput_8", "tLogRow_1"
+    )
     imported(project, job.chain("tFixedFlowInput_7", "tFileOutputExcel_1"))
-    assert project.run().lines == ["7|1", "null|null", "null", "true", "0.1", "- TÉ e", "0.10"]
+    assert project.run().lines == ["7|1", "null|null", "null", "true", "0.1", "- TÉ e", "0.10", "1.0E7"]
     assert xlrd.open_workbook(file).sheet_by_index(0).cell_value(0, 0) == 0.10000000149011612

@@ -8,7 +8,6 @@ from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python
 
 _WHOLE = ("integer", "long")
-_ALIKE = (_WHOLE, _WHOLE[::-1])
 
 
 @mapper("tAggregateRow", irrelevant="LIST_DELIMITER CHECK_TYPE_OVERFLOW CHECK_ULP", needs_rows=True)
@@ -19,16 +18,16 @@ def aggregate_row(step: Translation) -> None:
     sources = [*keys.values(), *(row["INPUT_COLUMN"] for row in operations.values())]
     if missing := [name for name in sources if name not in have]:
         raise Gap("schema: a column that the input lacks", ", ".join(missing))
-    for name, source in keys.items():
-        if name in wanted and (types := (have[source].type, wanted[name].type)) not in _ALIKE and len(set(types)) > 1:
-            raise Gap("tAggregateRow: a group's column changes its type", f"{name}: {' to '.join(types)}")
+    retyped = [name for name, source in keys.items() if name in wanted and have[source].type != wanted[name].type]
     grouped = [name for name in names(step.columns_of(step.links[0])) if name in keys.values()]  # as Talend hashes them
-    clashing = {name: f"{name}_result" for name in operations if name in grouped}
+    clashing = {name: f"{name}_result" for name in (*operations, *retyped) if name in grouped}
     columns: Settings = {}
     for name, column in wanted.items():
         if name in operations:
             value = _operation(step, operations[name], have[operations[name]["INPUT_COLUMN"]], column)
             columns[f"{clashing.get(name, name)} {column.spec()}"] = Python(value)
+        elif name in retyped:
+            columns[f"{clashing.get(name, name)} {column.spec()}"] = _retyped(step, have[keys[name]], column)
         elif keys.get(name) != name:
             columns[f"{name} {column.spec()}"] = (
                 member("row", keys[name]) if name in keys else step.expression("", column)
@@ -37,13 +36,20 @@ def aggregate_row(step: Translation) -> None:
     settings |= given(by_scale=any(have[name].type == "decimal" for name in grouped))
     settings |= {} if grouped else {"row_if_empty": False}
     settings |= {} if step.on("USE_FINANCIAL_PRECISION", True) else {"exact_doubles": False}
-    computed = [column for name, column in wanted.items() if name in operations or keys.get(name) != name]
+    computed = [column for name, column in wanted.items() if name in clashing or keys.get(name) != name]
     given_columns = (*(have[name] for name in grouped if name not in clashing), *computed)
     step.write("tAggregateRow", settings, given_columns)
     if clashing:
         step.helper(
             "tFilterColumns", "names", {"drop": list(clashing), "rename": {new: old for old, new in clashing.items()}}
         )
+
+
+def _retyped(step: Translation, source: Column, column: Column) -> Python:
+    """Talend parses the key's text, so a null becomes `null`."""
+    if column.talend_type != "String" and column.type not in NUMBERS:
+        raise Gap(f"tAggregateRow: a group's {source.type} as {column.type}", column.name)
+    return step.converted(f"String.valueOf({step.links[0].label}.{source.name})", column)
 
 
 def _operation(step: Translation, row: dict[str, str], source: Column, column: Column) -> str:

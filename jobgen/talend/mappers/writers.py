@@ -10,7 +10,8 @@ from jobgen.talend.columns import Columns
 from jobgen.talend.mappers.readers import NUMBER_MARKS, encoding, field_separator, number_marks, path, quoting
 from jobgen.talend.mappers.registry import mapper
 from jobgen.talend.steps import Settings, Step
-from jobgen.talend.translation import Translation, given
+from jobgen.talend.translation import Translation, given, member
+from jobgen.talend.yaml_text import Python
 
 _FUNCTIONS = ("sum", "count", "min", "max", "first", "last")
 
@@ -57,6 +58,12 @@ def log_row(step: Translation) -> None:
         )
     with passing_rows_on(step):
         step.format_as_declared()
+        if objects := {each.name: member("row", each.name) for each in step.input if each.type == "object"}:
+            spelt = {
+                f"{name} object": Python(f"Java.text({read}) if isinstance({read}, float) else {read}")
+                for name, read in objects.items()
+            }
+            step.helper("tMap", "doubles", {"keep": "all", "columns": spelt})
         step.write("tLogRow", settings).shows_id = "mode" in settings or "prefix" in settings
 
 
