@@ -9,6 +9,7 @@ from jobgen.definitions.contexts import DEFAULT_CONTEXT
 from jobgen.talend import java
 from jobgen.talend.design import ROWS
 from jobgen.talend.earlier_rows import reach_earlier_rows
+from jobgen.talend.early_counts import check_counts
 from jobgen.talend.items import Item
 from jobgen.talend.job_state import JobState
 from jobgen.talend.layout import Layout, Subjob
@@ -24,6 +25,7 @@ def job_text(item: Item, job: JobState, contexts: Settings, default_context: str
     reach_earlier_rows(job)
     _prepare_java(job)
     share_variables(job)
+    check_counts(job)
     found_before = list(job.report.gaps)
     layout = Layout(job)
     parts, subjobs = layout.parts, layout.subjobs

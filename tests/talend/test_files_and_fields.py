@@ -46,14 +46,15 @@ def test_files_are_made_compared_and_read_whole(project):
     result = "job, component, differ Integer, message"
     job.node("tFileCompare_2", result, COMPARISON_MODE="BINARY_CMP", PRINT=False, **both).node("tLogRow_1", result)
     job.node("tFileInputRaw_1", "content Object", FILENAME=one, AS_STRING=True, ENCODING='"UTF-8"')
-    job.node("tJavaRow_1", CODE="System.out.println(input_row.content.toString().length());")
+    job.node("tFileOutputRaw_1", "content Object", FILENAME=text(project.file("new/copy")), ENCODING='"ISO-8859-1"')
     job.node("tInfiniteLoop_1", WAIT_MS=1).prints("tJava_3", 'globalMap.get("tInfiniteLoop_1_CURRENT_ITERATION")')
     job.node("tDie_1", MESSAGE='"enough"').link("tInfiniteLoop_1", "tJava_3", "ITERATE")
     job.link(
         "tJava_3", "tDie_1", "RUN_IF", CONDITION='(Integer) globalMap.get("tInfiniteLoop_1_CURRENT_ITERATION") > 1'
     )
-    imported(project, job.chain("tFileCompare_2", "tLogRow_1").chain("tFileInputRaw_1", "tJavaRow_1"))
-    assert project.run(code=4).lines == ["true", "same", "true", "Job|tFileCompare_2|1|differ", "6", "1", "2"]
+    imported(project, job.chain("tFileCompare_2", "tLogRow_1").chain("tFileInputRaw_1", "tFileOutputRaw_1"))
+    assert project.run(code=4).lines == ["true", "same", "true", "Job|tFileCompare_2|1|differ", "1", "2"]
+    assert project.file("new/copy").read_bytes() == b"a\r\n\xe9\r\n"
     assert not list(project.file("tmp").iterdir())
     assert len(list(project.file("kept").glob("p_[0-9]*.txt"))) == 1
 

@@ -109,3 +109,15 @@ def test_requests_give_text_and_faults(project, web):  # noqa: F811
     assert project.run(job="Form", env={secret["reference"].removeprefix("env:"): "s&t"}).lines == ["200||ok"]
     assert [(each.target, each.body) for each in server.to("/form")] == [("/form", "scope=a+b&client_secret=s%26t")]
     assert project.file("new/got.bin").read_bytes() == b"\xff\x00"
+
+
+def test_json_is_read_from_a_url(project, web):  # noqa: F811
+    server = web({"/good": lambda _: {"all": [{"n": 1, "b": "x"}, {"n": 2}]}, "/bad": lambda _: {"all": [{"n": "x"}]}})
+    reading = {"READ_BY": "JSONPATH", "JSON_LOOP_QUERY": '"$.all[*]"', "MAPPING_JSONPATH": paths(n="n", body="b")}
+    job = Job().context(url=f"{server.url}/good").node("tLogRow_1", "n Integer, body")
+    job.node("tFileInputJSON_1", "n Integer, body", USEURL=True, URLPATH="context.url", FILENAME='"a"', **reading)
+    imported(project, job.chain("tFileInputJSON_1", "tLogRow_1"))
+    assert project.run().lines == ["1|x", "2|"]
+    failed = project.run(url=f"{server.url}/bad", code=None)
+    assert failed.returncode
+    assert "integer" in failed.stderr

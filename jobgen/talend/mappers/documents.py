@@ -5,6 +5,7 @@ import re
 from jobgen.runtime.documents.xml_path import NAME
 from jobgen.talend.columns import Column, Columns, names
 from jobgen.talend.java import Gap
+from jobgen.talend.mappers.outside import whole
 from jobgen.talend.mappers.readers import NUMBER_MARKS, encoding, parsing, path, read_file
 from jobgen.talend.mappers.registry import mapper
 from jobgen.talend.mappers.rows import cells, extract
@@ -57,7 +58,7 @@ def _xpath_reading(step: Translation, table: str, columns: Columns) -> Settings:
 
 @mapper(
     "tFileInputJSON",
-    irrelevant=f"{_JSON} {NUMBER_MARKS} URLPATH MAPPINGXPATH MAPPING_JSONPATH CHECK_DATE USE_NASHORN",
+    irrelevant=f"{_JSON} {NUMBER_MARKS} FILENAME URLPATH MAPPINGXPATH MAPPING_JSONPATH CHECK_DATE USE_NASHORN",
 )
 def json_input(step: Translation) -> None:
     columns, by_xpath = step.node.columns, step.parameters.get("READ_BY") == "XPATH"
@@ -66,8 +67,23 @@ def json_input(step: Translation) -> None:
         settings = _xpath_reading(step, "MAPPINGXPATH", columns)
     else:
         settings = _json_reading(step, _paths(step, "MAPPING_JSONPATH"), columns)
+    if step.on("USEURL"):
+        _read_url(step, settings)
+        return
     settings |= given(encoding=encoding(step, '"UTF-8"'))
     read_file(step, "tFileInputJSON", settings | parsing(step, columns, keeps_empty_text=False))
+
+
+def _read_url(step: Translation, settings: Settings) -> None:
+    url = whole(step, step.parameters.get("URLPATH"))
+    if step.is_linked("REJECT") or not url.startswith(("http://", "https://", "${")):
+        raise step.unsupported("USEURL", "URLPATH")
+    request = {"url": url, "encoding": encoding(step, '"UTF-8"') or "utf-8"}
+    step.helper("tRESTClient", "request", request, (Column("statusCode", "Integer"), Column("body")))
+    extract(step, "tExtractJSONFields", "body", step.node.columns, settings, keeps_empty_text=False)
+    # One bad value makes the whole answer a bad row, where Talend drops one row. That must not pass for success.
+    assert step.main
+    step.main.settings.pop("bad_rows", None)
 
 
 def _extract_by_xpath(step: Translation) -> None:

@@ -6,7 +6,8 @@ from jobgen.talend.columns import Column
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.readers import encoding, path, row_separator
 from jobgen.talend.mappers.registry import mapper
-from jobgen.talend.translation import Translation, given
+from jobgen.talend.steps import Step
+from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python, Statements
 
 _ORDERS = {"ORDER_BY_FILENAME": "name", "ORDER_BY_FILESIZE": "size", "ORDER_BY_MODIFIEDDATE": "modified"}
@@ -203,3 +204,20 @@ def whole_file(step: Translation) -> None:
     if not step.on("AS_BYTEARRAY"):
         content += f".decode({_fixed_encoding(step)})"
     step.write("tFixedFlowInput", {"values": {f"{columns[0].name} {columns[0].spec()}": Python(content)}}, columns)
+
+
+@mapper("tFileOutputRaw", irrelevant="DIE_ON_ERROR", needs_rows=True)
+def whole_file_output(step: Translation) -> None:
+    """Each row's text or bytes replace the file."""
+    if len(step.node.columns) != 1:
+        raise Gap("schema: not one column", step.node.id)
+    content, file = member("row", step.node.columns[0].name), step.publishes("FILENAME_PATH")
+    naming = Statements(f"{file} = {step.expression(step.parameters.get('FILENAME'))}")
+    step.before_flow.append(Step("tPython", f"{step.node.id}_start", {"code": naming}))
+    lines = [
+        f"content = {content}.encode({_fixed_encoding(step)}) if isinstance({content}, str) else {content}",
+        "if isinstance(content, bytes):",
+        f"    Path({file}).parent.mkdir(parents=True, exist_ok=True)",
+        f"    Path({file}).write_bytes(content)",
+    ]
+    step.write("tPython", {"code": Statements("\n".join(lines))})

@@ -22,7 +22,7 @@ _FAULT = {
 }
 
 
-def _whole(step: Translation, source: str) -> str:
+def whole(step: Translation, source: str) -> str:
     """As one `${...}`, since jobgen would escape each of several, and Talend pastes them."""
     try:
         java.constant(source)
@@ -123,7 +123,7 @@ def _form(step: Translation) -> Settings:
 
 
 def _url(step: Translation) -> str:
-    url, path = (_whole(step, step.parameters.get(name)) for name in ("URL", "PATH"))
+    url, path = (whole(step, step.parameters.get(name)) for name in ("URL", "PATH"))
     if not path or "${" not in url + path:
         return f"{url.rstrip('/')}/{path.lstrip('/')}" if path else url
     url, path = (step.expression(step.parameters.get(name)) for name in ("URL", "PATH"))
@@ -133,8 +133,8 @@ def _url(step: Translation) -> str:
 @mapper("tREST", irrelevant="BODY")
 def rest(step: Translation) -> None:
     method = step.choice("METHOD", _METHODS, "GET")
-    body = method in ("POST", "PUT", "PATCH") and _whole(step, step.parameters.get("BODY"))
-    settings = given(url=_whole(step, step.parameters.get("URL")), method=method, body=body)
+    body = method in ("POST", "PUT", "PATCH") and whole(step, step.parameters.get("BODY"))
+    settings = given(url=whole(step, step.parameters.get("URL")), method=method, body=body)
     _call(
         step,
         settings | given(content_type=bool(body) and "text/plain") | _pairs(step, "HEADERS", "headers"),
@@ -160,7 +160,7 @@ def _tests_error_code(step: Translation) -> bool:
 )
 def http_request(step: Translation) -> None:
     step.choice("METHOD_CHOSED", {"GET": None})
-    settings = {"url": _whole(step, step.parameters.get("URI"))} | _pairs(step, "HEADERS", "headers")
+    settings = {"url": whole(step, step.parameters.get("URI"))} | _pairs(step, "HEADERS", "headers")
     if step.on("NEED_AUTHENTICATION"):
         user = step.text("USR")
         settings |= given(user=user, password=step.password("PWD", user=user))
@@ -179,7 +179,7 @@ def file_fetch(step: Translation) -> None:
         raise Gap("link: rows through tFileFetch", step.node.id)
     if step.parameters.get("FILENAME") in ("", '""'):  # Talend then takes a name from the URL or from the answer
         raise Gap("setting: no file is named", "FILENAME")
-    settings = given(url=_whole(step, step.parameters.get("URI")), method=step.on("POST", True) and "POST", binary=True)
+    settings = given(url=whole(step, step.parameters.get("URI")), method=step.on("POST", True) and "POST", binary=True)
     settings |= _pairs(step, "HEADERS", "headers") if step.on("ADD_HEADER") else {}
     if step.on("NEED_AUTH"):
         user = step.text("AUTH_USERNAME")
@@ -217,7 +217,7 @@ def send_mail(step: Translation) -> None:
     if "attachments" in settings and not step.on("CHECK_ATTACHMENT", True):
         step.gap("tSendMail: attachments that may be missing", "Talend sends the mail without them, and jobgen fails")
     if step.choice("TEXT_SUBTYPE", {"plain": None, "html": "html"}, "plain"):
-        step.write("tSendMail", settings | {"html": _whole(step, step.parameters.get("MESSAGE"))})
+        step.write("tSendMail", settings | {"html": whole(step, step.parameters.get("MESSAGE"))})
     else:
         step.write("tSendMail", settings | {"text": step.text("MESSAGE")})
 
