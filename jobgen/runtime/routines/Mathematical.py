@@ -21,97 +21,108 @@ if TYPE_CHECKING:
 _java_text = formatter(Column("value", "double"), "java")
 
 
-def _apply(function: Callable[..., Result], *numbers: Any) -> Result | None:
-    """Calls the function on numbers, or texts that spell them, as doubles."""
-    if None in numbers:
+def _of_one(function: Callable[[float], Result], number: Any) -> Result | None:
+    """Calls the function on a number, or a text that spells one, as a double."""
+    if number is None:
         return None
-    doubles = [float(number_text(number) if isinstance(number, str) else number) for number in numbers]
+    double = float(number_text(number) if isinstance(number, str) else number)
     try:
-        return function(*doubles)
+        return function(double)
     except (ValueError, ArithmeticError) as error:
-        raise BadValue(f"there is no result for {' and '.join(map(str, numbers))}: {error}") from None
+        raise BadValue(f"there is no result for {number}: {error}") from None
+
+
+def _of_two(function: Callable[[float, float], Result], one: Any, other: Any) -> Result | None:
+    if one is None or other is None:
+        return None
+    first = float(number_text(one) if isinstance(one, str) else one)
+    second = float(number_text(other) if isinstance(other, str) else other)
+    try:
+        return function(first, second)
+    except (ValueError, ArithmeticError) as error:
+        raise BadValue(f"there is no result for {one} and {other}: {error}") from None
 
 
 @pure
 def ABS(number: float | None) -> float | None:
-    return _apply(math.fabs, number)
+    return _of_one(math.fabs, number)
 
 
 @pure
 def NEG(number: float | None) -> float | None:
-    return _apply(operator.neg, number)
+    return _of_one(operator.neg, number)
 
 
 @pure
 def SQRT(number: float | None) -> float | None:
-    return _apply(math.sqrt, number)
+    return _of_one(math.sqrt, number)
 
 
 @pure
 def EXP(number: float | None) -> float | None:
-    return _apply(math.exp, number)
+    return _of_one(math.exp, number)
 
 
 @pure
 def LN(number: float | None) -> float | None:
-    return _apply(math.log, number)
+    return _of_one(math.log, number)
 
 
 @pure
 def SIN(number: float | None) -> float | None:
-    return _apply(math.sin, number)
+    return _of_one(math.sin, number)
 
 
 @pure
 def COS(number: float | None) -> float | None:
-    return _apply(math.cos, number)
+    return _of_one(math.cos, number)
 
 
 @pure
 def TAN(number: float | None) -> float | None:
-    return _apply(math.tan, number)
+    return _of_one(math.tan, number)
 
 
 @pure
 def ASIN(number: float | None) -> float | None:
-    return _apply(math.asin, number)
+    return _of_one(math.asin, number)
 
 
 @pure
 def ACOS(number: float | None) -> float | None:
-    return _apply(math.acos, number)
+    return _of_one(math.acos, number)
 
 
 @pure
 def ATAN(number: float | None) -> float | None:
-    return _apply(math.atan, number)
+    return _of_one(math.atan, number)
 
 
 @pure
 def SINH(number: float | None) -> float | None:
-    return _apply(math.sinh, number)
+    return _of_one(math.sinh, number)
 
 
 @pure
 def COSH(number: float | None) -> float | None:
-    return _apply(math.cosh, number)
+    return _of_one(math.cosh, number)
 
 
 @pure
 def TANH(number: float | None) -> float | None:
-    return _apply(math.tanh, number)
+    return _of_one(math.tanh, number)
 
 
 @pure
 def MOD(dividend: float | None, divisor: float | None) -> float | None:
     """The remainder, with the dividend's sign."""
-    return _apply(math.fmod, dividend, divisor)
+    return _of_two(math.fmod, dividend, divisor)
 
 
 @pure
 def DIV(dividend: float | None, divisor: float | None) -> int | None:
     """The quotient, cut toward zero."""
-    return _apply(lambda one, other: int(one / other), dividend, divisor)
+    return _of_two(lambda one, other: int(one / other), dividend, divisor)
 
 
 @pure
@@ -151,7 +162,7 @@ def INT(text: str | None) -> int | None:
 
 @pure
 def REAL(text: str | None) -> float | None:
-    return _apply(float, text)
+    return _of_one(float, text)
 
 
 @pure
@@ -163,7 +174,7 @@ def NUM(text: str | None) -> int:
 @pure
 def FFIX(number: float | None, places: int) -> str | None:
     """The number as text, rounded half up."""
-    return _apply(lambda double: _java_text(math.floor(double * 10**places + 0.5) / 10**places), number)
+    return _of_one(lambda double: _java_text(math.floor(double * 10**places + 0.5) / 10**places), number)
 
 
 @pure
@@ -173,26 +184,26 @@ def FFLT(number: float | None) -> str | None:
 
 @pure
 def SADD(one: str | None, other: str | None) -> float | None:
-    return _apply(operator.add, one, other)
+    return _of_two(operator.add, one, other)
 
 
 @pure
 def SMUL(one: str | None, other: str | None) -> float | None:
-    return _apply(operator.mul, one, other)
+    return _of_two(operator.mul, one, other)
 
 
 @pure
 def SSUB(one: str | None, other: str | None) -> str | None:
-    return _apply(lambda first, second: _java_text(first - second), one, other)
+    return _of_two(lambda first, second: _java_text(first - second), one, other)
 
 
 @pure
 def SCMP(one: str | None, other: str | None) -> int | None:
-    return _apply(lambda first, second: int(first > second) - int(first < second), one, other)
+    return _of_two(lambda first, second: int(first > second) - int(first < second), one, other)
 
 
 def RND(limit: float | None) -> float | None:
     """A random number from 0 up to the limit."""
-    from random import random
+    import random
 
-    return _apply(operator.mul, random(), limit)
+    return _of_two(operator.mul, random.random(), limit)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from jobgen.runtime.errors import BadValue
 from jobgen.runtime.pure import pure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from decimal import Decimal
 
 _last_values: dict[str, int] = {}
@@ -39,14 +42,20 @@ def random(least: int, most: int) -> int:
 @pure
 def convertString2BigDecimal(picture: str, digits: str | None) -> Decimal | None:
     """Divides by ten for each 9 after the picture's V: with 9V99, 123 is 1.23."""
-    from decimal import Decimal
-
-    from jobgen.runtime.routines._numbers import number_text
-
-    return None if digits is None else Decimal(number_text(digits)) / 10 ** picture.partition("V")[2].count("9")
+    return None if digits is None else _reader(picture)(digits)
 
 
 @pure
 def convertImpliedDecimalFormat(picture: str, digits: str | None) -> float | None:
     number = convertString2BigDecimal(picture, digits)
     return None if number is None else float(number)
+
+
+@lru_cache(maxsize=256)
+def _reader(picture: str) -> Callable[[str], Decimal]:
+    from decimal import Decimal
+
+    from jobgen.runtime.routines._numbers import number_text
+
+    divisor = Decimal(10 ** picture.partition("V")[2].count("9"))
+    return lambda digits: Decimal(number_text(digits)) / divisor

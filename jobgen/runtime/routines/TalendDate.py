@@ -6,7 +6,7 @@ import time
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
-from jobgen.runtime.dates.arithmetic import add_elapsed, add_months, elapsed, last_day_of_month, on_the_clock
+from jobgen.runtime.dates.arithmetic import add_elapsed, add_months, elapsed, last_day_of_month, on_day, on_the_clock
 from jobgen.runtime.dates.letters import FIELD_VALUES
 from jobgen.runtime.dates.pattern import LENIENT, date_pattern
 from jobgen.runtime.dates.writing import as_datetime
@@ -51,7 +51,7 @@ _PARTS: dict[str, Callable[[datetime], int]] = {
 def getCurrentDate() -> datetime:
     """Now, to the millisecond."""
     now = datetime.now()
-    return now.replace(microsecond=now.microsecond // 1000 * 1000)
+    return now.replace(now.year, now.month, now.day, now.hour, now.minute, now.second, now.microsecond // 1000 * 1000)
 
 
 @pure
@@ -65,12 +65,10 @@ def getDate(pattern: str | None = None) -> str:
 
 def getRandomDate(earliest: str | None = None, latest: str | None = None) -> datetime:
     """A moment between two days, each written as yyyy-MM-dd."""
-    from random import randint
+    import random
 
-    start, end = map(date_pattern("yyyy-MM-dd").parse, (earliest or "1970-01-01", latest or "2099-12-31"))
-    if end < start:
-        raise BadValue(f"the latest date, {latest}, is before the earliest, {earliest}")
-    return start + timedelta(seconds=randint(0, (end - start) // _SPANS["ss"]))
+    start, seconds = _period(earliest, latest)
+    return start + timedelta(0, random.randrange(seconds + 1))
 
 
 @pure
@@ -155,10 +153,7 @@ def addDate(value: date | str | None, amount: Any, unit: Any, unit_for_text: str
         return formatDate(pattern, addDate(parseDate(pattern, value), amount, unit_for_text))  # type: ignore[arg-type]
     if value is None or amount is None:
         return None
-    day, unit = _date(value), _unit(unit, _UNITS)
-    if unit in _MONTHS:
-        return (_months_after_day if type(day) is date else add_months)(day, amount * _MONTHS[unit])
-    return day + timedelta(amount) if unit == "dd" else add_elapsed(day, amount * _SPANS[unit])
+    return _added_to_day(value, amount, unit) if type(value) is date else _added(_date(value), amount, unit)
 
 
 @pure
@@ -206,12 +201,14 @@ def getPartOfDate(part: str, value: date | None) -> int | None:
 
 @pure
 def getFirstDayOfMonth(value: date | None) -> Any:
-    return None if value is None else _date(value).replace(day=1)
+    return None if value is None else on_day(_date(value), 1)
 
 
 @pure
 def getLastDayOfMonth(value: date | None) -> Any:
-    return None if value is None else _date(value).replace(value.year, value.month, last_day_of_month(value))
+    if type(value) is date:
+        return _month_end(value)
+    return None if value is None else on_day(_date(value), last_day_of_month(value))
 
 
 @pure
@@ -222,7 +219,7 @@ def setDate(value: date | None, number: int, unit: str) -> Any:
     day, unit = _date(value), _unit(unit, _UNITS[:5])
     if unit in _MONTHS:
         months = (number - day.year) * 12 if unit == "yyyy" else number - day.month
-        return add_months(day.replace(day=1), months) + timedelta(day.day - 1)
+        return add_months(on_day(day, 1), months) + timedelta(day.day - 1)
     if unit == "dd":
         return day + timedelta(number - day.day)
     moment = as_datetime(day)
@@ -239,7 +236,27 @@ def _part_of_day(part: str, day: date) -> int:
     return _PARTS[part](as_datetime(day))
 
 
-_months_after_day = lru_cache(_DAYS_REMEMBERED, typed=True)(add_months)
+def _added(day: date, amount: Any, unit: str) -> date:
+    unit = _unit(unit, _UNITS)
+    if unit in _MONTHS:
+        return add_months(day, amount * _MONTHS[unit])
+    return day + timedelta(amount) if unit == "dd" else add_elapsed(day, amount * _SPANS[unit])
+
+
+_added_to_day = lru_cache(_DAYS_REMEMBERED, typed=True)(_added)
+
+
+@lru_cache(_DAYS_REMEMBERED)
+def _month_end(day: date) -> date:
+    return on_day(day, last_day_of_month(day))
+
+
+@lru_cache
+def _period(earliest: str | None, latest: str | None) -> tuple[datetime, int]:
+    start, end = map(date_pattern("yyyy-MM-dd").parse, (earliest or "1970-01-01", latest or "2099-12-31"))
+    if end < start:
+        raise BadValue(f"the latest date, {latest}, is before the earliest, {earliest}")
+    return start, (end - start) // _SPANS["ss"]
 
 
 def _reading(pattern: str, lenient: bool, language: str = "en") -> DatePattern:

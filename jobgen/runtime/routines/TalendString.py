@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cache
 from os import urandom
 
 from jobgen.runtime.pure import pure
 
-_XML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&apos;", '"': "&quot;"})
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _ALPHANUMERIC_BYTES = (bytes(filter(lambda code: bytes([code]).isalnum(), range(128))) * 5)[:256]
 _SURPLUS_BYTES = bytes(range(4 * 62, 256))  # which would make some characters likelier than others
 _PLAIN_LATIN_1 = "AAAAAA?CEEEEIIIIDNOOOOO*0UUUUY_Baaaaaa?ceeeeiiiidnooooo/0uuuuy_y"
@@ -15,7 +19,10 @@ _ACCENTS = dict(enumerate(_PLAIN_LATIN_1, ord("À"))) | {ord("Æ"): "AE", ord("�
 
 @pure
 def replaceSpecialCharForXML(text: str | None) -> str | None:
-    return None if text is None else text.translate(_XML)
+    if text is None:
+        return None
+    tagless = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return tagless.replace("'", "&apos;").replace('"', "&quot;")
 
 
 @pure
@@ -27,7 +34,7 @@ def checkCDATAForXML(text: str | None) -> str | None:
 @pure
 def removeAccents(text: str | None) -> str | None:
     """Covers À to ÿ only, and as Talend does: Ø gives 0 and ß gives B."""
-    return None if text is None else text.translate(_ACCENTS)
+    return text if text is None or text.isascii() else text.translate(_ACCENTS)
 
 
 @pure
@@ -48,11 +55,16 @@ def addEscapeChars(text: str | None, escape: str) -> str | None:
 @pure
 def unionString(separator: str, *values: object) -> str:
     """Joins the values as Java writes them, so null is the word null."""
+    as_text = _java_formatter()
+    return separator.join(["null" if value is None else as_text(value) for value in values])
+
+
+@cache
+def _java_formatter() -> Callable[[object], str]:
     from jobgen.runtime.schema import Column
     from jobgen.runtime.values.format import formatter
 
-    as_text = formatter(Column("value", "object"), "java")
-    return separator.join("null" if value is None else as_text(value) for value in values)
+    return formatter(Column("value", "object"), "java")
 
 
 @pure
