@@ -15,6 +15,7 @@ import pymysql
 from benchmarks.inputs import make_input
 from benchmarks.report import Measure
 from benchmarks.results import difference
+from benchmarks.servers import SERVERS
 from benchmarks.workloads import HERE, Workload, write_project
 from tests.mysql_server import PASSWORD, Database, running_server
 
@@ -32,6 +33,7 @@ class Bench(ExitStack):
         super().__init__()
         self.folder = folder
         self.repeats = repeats
+        self._urls: dict[str, str] = {}
         # No tool should have to compile its modules on each run.
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | {
             "JOBGEN_PYTHON": sys.executable,
@@ -94,6 +96,8 @@ class Bench(ExitStack):
         if workload.table:
             self._set_table(workload, inputs / "sales.csv")
             variables["URL"] = self.database.url
+        if server := workload.server:
+            variables["URL"] = self._urls[server] = self._urls.get(server) or self.enter_context(SERVERS[server]())
         if tool == "jobgen":
             launcher = self.folder / f"exports/{workload.name}/{workload.name}_run.sh"
             measure = self.time([launcher], **{f"JOBGEN_{name}": value for name, value in variables.items()})
@@ -113,6 +117,7 @@ class Bench(ExitStack):
             run("set global local_infile = 1")
             run("drop table if exists sales")
             run(_TABLE)
+            run("create function if not exists twice(n int) returns int deterministic return 2 * n")
             if workload.table != "empty":
                 run("load data local infile %s into table sales fields terminated by ',' ignore 1 lines", [str(sales)])
             if workload.table == "half":

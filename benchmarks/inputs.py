@@ -89,6 +89,12 @@ def _sparse(random: Random, count: int) -> Rows:
         yield [id, *(value if random.random() < 0.4 else None for value in values)]
 
 
+def _documents(random: Random, count: int) -> Rows:
+    for id, _, city, _, quantity, *_ in _sales(random, count):
+        xml = f"<sale><city>{city}</city><quantity>{quantity}</quantity></sale>"
+        yield [id, json.dumps({"city": city, "quantity": quantity}), xml]
+
+
 def _schema(text: str) -> dict[str, str]:
     return dict(column.split(": ") for column in text.split("; "))
 
@@ -112,6 +118,7 @@ INPUTS = {
     "notes": Input(_schema("id: integer; note: string"), _notes),
     "french": Input(_schema("id: integer; label: string; amount: decimal(8,2)"), _french, "latin9", {"delimiter": ";"}),
     "sparse": Input(SALES, _sparse),
+    "documents": Input(_schema("id: integer; json: string; xml: string"), _documents),
 }
 
 
@@ -159,7 +166,13 @@ def _write_fixed(path: Path, _: Input, rows: Rows) -> None:
         file.writelines("".join(str(value).ljust(14) for value in row) + "\n" for row in rows)
 
 
+def _write_properties(path: Path, _: Input, rows: Rows) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"sale.{id}={city}\n" for id, _, city, *_ in rows)
+
+
 _WRITERS = {
+    ".properties": _write_properties,
     ".csv": _write_csv,
     ".xlsx": _write_xlsx,
     ".jsonl": _write_json_lines,

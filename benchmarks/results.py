@@ -19,7 +19,7 @@ def difference(ours: Path, theirs: Path) -> str | None:
     for name in names:
         if (ours / name).read_bytes() != (theirs / name).read_bytes():
             one, other = _rows(ours / name), _rows(theirs / name)
-            one, other = _by_value(one - other), _by_value(other - one)
+            one, other = _valued(one - other), _valued(other - one)
             if one != other:
                 return f"{name} has {next(iter(one - other), 'no row')} against {next(iter(other - one), 'no row')}"
     return None
@@ -38,11 +38,11 @@ def _rows(path: Path) -> Counter[tuple[Any, ...]]:
     return Counter(map(tuple, rows))
 
 
-def _by_value(rows: Counter[tuple[Any, ...]]) -> Counter[tuple[Any, ...]]:
-    return Counter(tuple(map(_value, row)) for row in rows.elements())
+def _valued(rows: Counter[tuple[Any, ...]]) -> Counter[tuple[Any, ...]]:
+    return Counter(tuple(map(by_value, row)) for row in rows.elements())
 
 
-def _value(field: Any) -> Any:
+def by_value(field: Any) -> Any:
     try:
         return f"{float(field):.12g}"  # peers work in doubles
     except (TypeError, ValueError):

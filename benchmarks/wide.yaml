@@ -55,6 +55,14 @@ full_row_input:
     - tFileInputFullRow: IN/sales.txt
     - tFileOutputDelimited: OUT/result.csv
 
+properties_input:
+  title: tFileInputProperties
+  share: 0.2
+  peers: [plain]
+  steps: |
+    - tFileInputProperties: IN/sales.properties
+    - tFileOutputDelimited: OUT/result.csv
+
 excel_input:
   title: tFileInputExcel
   share: 0.2
@@ -102,6 +110,13 @@ sort:
     - tSortRow: [city, price desc]
     - tFileOutputDelimited: OUT/result.csv
 
+sort_moments:
+  title: tSortRow, by distinct timestamps
+  steps: |
+    - tFileInputDelimited: {file: IN/moments.csv, schema: moments}
+    - tSortRow: [opened]
+    - tFileOutputDelimited: OUT/result.csv
+
 unique:
   title: tUniqRow
   steps: |
@@ -121,6 +136,45 @@ aggregate:
           latest: max(row.sold)
           cities: count_distinct(row.city)
     - tFileOutputDelimited: OUT/result.csv
+
+aggregate_distinct:
+  title: tAggregateRow, with a group for each row
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tAggregateRow: {group_by: [id], columns: {total: sum(row.quantity)}}
+    - tFileOutputDelimited: OUT/result.csv
+
+filter_row:
+  title: tFilterRow, with both outputs
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFilterRow: {id: many, condition: row.quantity >= 5}
+    - tFileOutputDelimited: OUT/result.csv
+    - tFilterColumns: {from: many.reject, drop: [errorMessage]}
+    - tFileOutputDelimited: OUT/few.csv
+
+replicate:
+  title: tFlowMeter, tReplicate, tSampleRow
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFlowMeter: sales
+    - tReplicate: {id: copies}
+    - tFileOutputDelimited: OUT/result.csv
+    - tSampleRow: {from: copies, range: 1..1000}
+    - tFileOutputDelimited: OUT/sample.csv
+
+bad_rows:
+  title: Copy, with 15% of the rows rejected by the reader
+  steps: |
+    - tFileInputDelimited:
+        id: sales
+        file: IN/sales.csv
+        schema:
+          {id: integer, sold: date, city: string(8), product: string, quantity: integer, price: "decimal(10,2)",
+           discount: double, customer: integer}
+    - tFileOutputDelimited: OUT/result.csv
+    - tFilterColumns: {from: sales.reject, keep: [id, city]}
+    - tFileOutputDelimited: OUT/bad.csv
 
 join:
   title: tJoin
@@ -187,6 +241,24 @@ extract_regex:
     - tFilterColumns: {keep: [id, word, number]}
     - tFileOutputDelimited: OUT/result.csv
 
+extract_json:
+  title: tExtractJSONFields
+  share: 0.2
+  steps: |
+    - tFileInputDelimited: {file: IN/documents.csv, schema: documents}
+    - tExtractJSONFields: {column: json, schema: {city: string, quantity: integer}}
+    - tFilterColumns: {drop: [json, xml]}
+    - tFileOutputDelimited: OUT/result.csv
+
+extract_xml:
+  title: tExtractXMLField
+  share: 0.2
+  steps: |
+    - tFileInputDelimited: {file: IN/documents.csv, schema: documents}
+    - tExtractXMLField: {column: xml, loop: /sale, schema: {city: string, quantity: integer}}
+    - tFilterColumns: {drop: [json, xml]}
+    - tFileOutputDelimited: OUT/result.csv
+
 split_row:
   title: tSplitRow
   steps: |
@@ -227,11 +299,28 @@ python_row:
           output_row.initial = input_row.city[0]
     - tFileOutputDelimited: OUT/result.csv
 
+python_flex:
+  title: tPythonFlex, with a running total
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tPythonFlex:
+        add: {so_far: long}
+        start: total = 0
+        main: output_row.so_far = total = total + input_row.quantity
+    - tFileOutputDelimited: OUT/result.csv
+
 log_row:
   title: tLogRow
   steps: |
     - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
     - tLogRow:
+
+log_table:
+  title: tLogRow, as a table
+  share: 0.1
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tLogRow: table
 
 hash_rows:
   title: tHashOutput, tHashInput
@@ -239,6 +328,20 @@ hash_rows:
     - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
     - tHashOutput: kept
     - tHashInput: kept
+    - tFileOutputDelimited: OUT/result.csv
+
+buffer_rows:
+  title: tBufferOutput, tBufferInput
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tBufferOutput:
+    - tBufferInput:
+    - tFileOutputDelimited: OUT/result.csv
+
+fixed_flow:
+  title: tFixedFlowInput, repeated
+  steps: |
+    - tFixedFlowInput: {values: {id: 1, city: "Cluj"}, repeat: "${context.ROWS}"}
     - tFileOutputDelimited: OUT/result.csv
 
 row_generator:
@@ -369,12 +472,169 @@ db_row:
     - tFileInputDelimited: {id: sales, file: IN/sales.csv, schema: sales}
     - tDBRow: {from: sales, DATABASE, query: "update sales set quantity = ${row.quantity} where id = ${row.id}"}
 
-child_calls:
-  title: tRunJob in tLoop, once for each row
-  share: 0.001
-  peers: []
+db_function:
+  title: tDBSP for each row
+  share: 0.03
+  table: empty
+  peers: [pymysql]
+  steps: |
+    - tFileInputDelimited: {id: sales, file: IN/sales.csv, schema: sales}
+    - tDBSP: {from: sales, DATABASE, function: twice, arguments: [row.id], returns: doubled integer}
+
+db_reload:
+  title: tFlowToIterate, with a tDBInput on one tDBConnection for each row
+  share: 0.01
+  table: full
+  peers: [pymysql]
+  steps: |
+    - tDBConnection: {id: shop, DATABASE}
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFlowToIterate:
+        id: sale
+        each:
+          - tDBInput:
+              connection: shop
+              query: select id, city from sales where id = ${globalMap["sale.id"]}
+              schema: {id: integer, city: string}
+          - tLogRow:
+    - tDBCommit: shop
+
+postgresql:
+  title: Into PostgreSQL, and out again
+  share: 0.2
+  server: postgresql
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tDBOutput: {DATABASE, table: sales, table_action: drop_and_create}
+    - tDBInput: {DATABASE, query: select * from sales, schema: sales}
+    - tFileOutputDelimited: OUT/result.csv
+
+postgresql_upsert:
+  title: Half of the rows into PostgreSQL, then an upsert of all
+  share: 0.1
+  server: postgresql
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFilterRow: row.id % 2 == 0
+    - tDBOutput: {DATABASE, table: sales, table_action: drop_and_create}
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tDBOutput: {DATABASE, table: sales, action: upsert}
+
+scd:
+  title: "tDBSCD on SQLite: a first load, then one with a tenth changed"
+  share: 0.2
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFilterColumns: {keep: [id, city]}
+    - tDBSCD:
+        {driver: sqlite, database: OUT/sales.db, table: places, table_action: create_if_missing, type2: [city],
+         version_column: version, active_column: active}
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tMap: {outputs: {out: {keep: [id], columns: {city: row.city if row.id % 10 else "moved"}}}}
+    - tDBSCD:
+        {driver: sqlite, database: OUT/sales.db, table: places, type2: [city], version_column: version,
+         active_column: active}
+    - tDBInput:
+        driver: sqlite
+        database: OUT/sales.db
+        query: select id, city, version, active from places where id % 10 = 0
+        schema: {id: integer, city: string, version: integer, active: integer}
+    - tFileOutputDelimited: OUT/result.csv
+    - tFileDelete: OUT/sales.db
+
+file_facts:
+  title: tFileProperties with md5, tFileRowCount
+  peers: [plain]
+  steps: |
+    - tFileProperties: {file: IN/sales.csv, md5: true}
+    - tLogRow:
+    - tFileRowCount: IN/sales.csv
+
+file_copy:
+  title: tFileCopy
+  peers: [plain]
+  steps: |
+    - tFileCopy: {file: IN/sales.csv, to: "${context.OUT}"}
+
+archives:
+  title: tFileArchive, tFileUnarchive
+  peers: [plain]
+  steps: |
+    - tFileArchive: {file: IN/sales.csv, to: OUT/sales.zip, level: 6}
+    - tFileUnarchive: {file: OUT/sales.zip, to: "${context.OUT}"}
+    - tFileDelete: OUT/sales.zip
+
+many_files:
+  title: tFileTouch, tFileList, tFileExist and tFileDelete, with a file for each row
+  share: 0.01
+  peers: [plain]
   steps: |
     - tLoop:
+        id: number
         last: ${context.ROWS}
         each:
-          - tRunJob: {job: start_up}
+          - tFileTouch: ${context.OUT}/${globalMap["number_CURRENT_VALUE"]}.flag
+    - tFileList:
+        id: flags
+        directory: ${context.OUT}
+        mask: "*.flag"
+        each:
+          - tFileExist: ${globalMap["flags_CURRENT_FILEPATH"]}
+          - tFileDelete: ${globalMap["flags_CURRENT_FILEPATH"]}
+
+iterate:
+  title: tFlowToIterate, tSetGlobalVar, tIterateToFlow
+  share: 0.1
+  peers: [plain]
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tFlowToIterate:
+        id: sale
+        each:
+          - tSetGlobalVar: {values: {city: globalMap.get("sale.city")}}
+    - tIterateToFlow: {values: {id integer: globalMap.get("sale.id"), city string: globalMap.get("city")}}
+    - tFileOutputDelimited: OUT/result.csv
+
+warnings:
+  title: tWarn for each row
+  share: 0.1
+  peers: [plain]
+  steps: |
+    - tFileInputDelimited: {id: sales, file: IN/sales.csv, schema: sales}
+    - tWarn: {from: sales, message: "sale ${row.id}"}
+
+system:
+  title: tSystem in tLoop, once for each row
+  share: 0.002
+  peers: [plain]
+  steps: |
+    - tLoop: {last: "${context.ROWS}", each: [tSystem: {command: ["true"]}]}
+
+rest_client:
+  title: tRESTClient for each row
+  share: 0.005
+  server: web
+  peers: [plain]
+  steps: |
+    - tFileInputDelimited: {id: sales, file: IN/sales.csv, schema: sales}
+    - tRESTClient: {from: sales, url: "${context.URL}/${row.id}"}
+    - tFilterColumns: {keep: [id, body]}
+    - tFileOutputDelimited: OUT/result.csv
+
+send_mail:
+  title: tSendMail for each row
+  share: 0.001
+  server: mail
+  peers: [plain]
+  steps: |
+    - tFileInputDelimited: {id: sales, file: IN/sales.csv, schema: sales}
+    - tSendMail:
+        {from: sales, host: 127.0.0.1, port: "${context.URL}", tls: none, sender: etl@example.org,
+         to: sales@example.org, subject: "Sale ${row.id}", text: "${row.city}"}
+
+child_calls:
+  title: tRunJob in tLoop, once for each row
+  share: 0.01
+  peers: []
+  steps: |
+    - tLoop: {last: "${context.ROWS}", each: [tRunJob: {job: start_up}]}

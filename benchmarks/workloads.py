@@ -29,16 +29,22 @@ class Workload:
     targets: dict[str, float] = field(default_factory=dict)
     """How many times as fast as a peer jobgen should be."""
     share: float = 1
-    """Of the rows asked for."""
+    """Of the rows asked for, beyond the first 1,000."""
     repeats: int = 1
     """How many times as often to run it, since it is short."""
     table: str | None = None
     """What the table `sales` holds at the start: `empty`, `half` or `full`."""
     local_infile: bool = True
+    server: str | None = None
+    """One of `servers.py`."""
 
     @property
     def inputs(self) -> set[str]:
         return set(re.findall(r"\bIN/([\w.]+)", self.steps)) | ({"sales.csv"} if self.table else set())
+
+
+def rows_for(size: int, share: float) -> int:
+    return max(round(size * share), min(size, 1000)) if share else 0
 
 
 def read_workloads() -> list[Workload]:

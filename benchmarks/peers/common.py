@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 from urllib.parse import parse_qs, urlsplit
 
 IN, OUT, ROWS = os.environ["IN"], os.environ["OUT"], int(os.environ["ROWS"])
@@ -12,11 +13,10 @@ SPLIT_COLUMNS = ["id", "sold", "product", "quantity", "price", "name"]
 
 
 def connect(**options):
-    import pymysql
-
     url = urlsplit(os.environ["URL"].removeprefix("jdbc:"))
+    driver = import_module("pymysql" if url.scheme == "mysql" else "psycopg2")
     login = {"user": parse_qs(url.query)["user"][0], "password": os.environ["DB_PASSWORD"]}
-    return pymysql.connect(host=url.hostname, port=url.port, database=url.path[1:], **login, **options)
+    return driver.connect(host=url.hostname, port=url.port, database=url.path[1:], **login, **options)
 
 
 def run(functions):

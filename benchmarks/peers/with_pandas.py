@@ -12,10 +12,10 @@ def write(frame, path=RESULT, **options):
     frame.to_csv(path, index=False, **options)
 
 
-def engine():
+def engine(dialect="mysql+pymysql"):
     from sqlalchemy import create_engine
 
-    return create_engine("mysql+pymysql://", creator=connect)
+    return create_engine(f"{dialect}://", creator=connect)
 
 
 def load(frame):
@@ -230,5 +230,96 @@ def sqlite_output():
     os.remove(f"{OUT}/sales.db")
 
 
-hash_rows = copy
+def postgresql():
+    link = engine("postgresql+psycopg2")
+    sales().to_sql("sales", link, if_exists="replace", index=False, chunksize=10_000)
+    write(pd.read_sql("select * from sales", link))
+
+
+def postgresql_upsert():
+    from sqlalchemy.dialects.postgresql import insert
+
+    def upsert(table, link, names, rows):
+        statement = insert(table.table)
+        statement = statement.on_conflict_do_update(index_elements=["id"], set_=dict(statement.excluded))
+        link.execute(statement, [dict(zip(names, row, strict=True)) for row in rows])
+
+    frame = sales()
+    with engine("postgresql+psycopg2").begin() as link:
+        frame[frame.id % 2 == 0].to_sql("sales", link, if_exists="replace", index=False, chunksize=10_000)
+        link.exec_driver_sql("alter table sales add primary key (id)")
+        frame.to_sql("sales", link, if_exists="append", index=False, chunksize=10_000, method=upsert)
+
+
+def scd():
+    import sqlite3
+
+    with sqlite3.connect(f"{OUT}/sales.db") as link:
+        sales()[["id", "city"]].assign(version=1, active=1).to_sql("places", link, index=False)
+        link.execute("create index by_id on places (id)")
+        new = sales()[["id", "city"]]
+        new["city"] = new.city.where(new.id % 10 > 0, "moved")
+        both = new.merge(pd.read_sql("select * from places where active", link), on="id", suffixes=("", "_old"))
+        changed = both[both.city != both.city_old].drop(columns="city_old")
+        link.executemany("update places set active = 0 where id = ?", zip(changed.id.tolist()))
+        changed.assign(version=changed.version + 1).to_sql("places", link, index=False, if_exists="append")
+        write(pd.read_sql("select id, city, version, active from places where id % 10 = 0", link))
+    os.remove(f"{OUT}/sales.db")
+
+
+def extract_json():
+    import json
+
+    frame = pd.read_csv(f"{IN}/documents.csv")
+    write(frame[["id"]].join(pd.DataFrame(frame.json.map(json.loads).tolist())))
+
+
+def extract_xml():
+    from lxml.etree import fromstring
+
+    frame = pd.read_csv(f"{IN}/documents.csv")
+    fields = [{field.tag: field.text for field in fromstring(text)} for text in frame.xml]
+    write(frame[["id"]].join(pd.DataFrame(fields)))
+
+
+def filter_row():
+    frame = sales()
+    write(frame[frame.quantity >= 5])
+    write(frame[frame.quantity < 5], f"{OUT}/few.csv")
+
+
+def replicate():
+    frame = sales()
+    write(frame)
+    write(frame[:1000], f"{OUT}/sample.csv")
+
+
+def bad_rows():
+    frame = sales()
+    write(frame[frame.city.str.len() <= 8])
+    write(frame.loc[frame.city.str.len() > 8, ["id", "city"]], f"{OUT}/bad.csv")
+
+
+def fixed_flow():
+    write(pd.DataFrame({"id": 1, "city": "Cluj"}, range(ROWS)))
+
+
+def python_flex():
+    frame = sales()
+    write(frame.assign(so_far=frame.quantity.cumsum()))
+
+
+def log_table():
+    print(sales().to_string(index=False))
+
+
+def sort_moments():
+    write(pd.read_csv(f"{IN}/moments.csv", parse_dates=["opened"]).sort_values("opened"))
+
+
+def aggregate_distinct():
+    write(sales().groupby("id", as_index=False).agg(total=("quantity", "sum")))
+
+
+hash_rows = buffer_rows = copy
 run(globals())

@@ -44,7 +44,8 @@ def db_update():
 
 
 def db_upsert():
-    send(f"{INSERT} on duplicate key update quantity = values(quantity)", sales())
+    names = ("sold", "city", "product", "quantity", "price", "discount", "customer")
+    send(f"{INSERT} on duplicate key update {', '.join(f'{name} = values({name})' for name in names)}", sales())
 
 
 def db_insert_ignore():
@@ -61,6 +62,19 @@ def db_delete():
 
 def db_row():
     send("update sales set quantity = %s where id = %s", ((row[4], row[0]) for row in sales()))
+
+
+def db_function():
+    cursor = connect().cursor()
+    for row in sales():
+        cursor.execute("select twice(%s)", row[:1])
+
+
+def db_reload():
+    cursor = connect().cursor()
+    for row in sales():
+        cursor.execute("select city from sales where id = %s", row[:1])
+        print(row[0], *cursor.fetchone())
 
 
 db_on_duplicate_update = db_upsert
