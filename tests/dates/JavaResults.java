@@ -17,7 +17,7 @@ public class JavaResults {
         "1999-07-31 13:00:01.050", "2022-12-31 11:00:00.000",
     };
     static final String[] LOOSE_TEXTS = {
-        "yyyy-MM-dd|2024-02-30", "yyyy-MM-dd|2024-13-00", "yyyy-MM-dd|2024-03-01 10:15", "yyyy-MM-dd|2024/03/01",
+        "yyyy-MM-dd|2024-02-30", "yyyy-MM-dd|2024-13-00", "yyyy-MM-dd|2024-03-01 10:15", "dd-MM-yyyy|01/03/2024",
         "yyyy-MM-dd hh:mm|2024-03-01 12:30", "yyyy-MM-dd hh:mm|2024-03-01 15:30", "HH:mm:ss|25:61:61",
         "ss.SSS|10.5", "ss.SSSSSS|10.123456", "dd-mm-yyyy|03-04-2026", "YYYY-MM-dd|2024-03-15", "yyyyMMdd|2024011",
         "yyyy-MM-DD|2024-03-15", "dd/MM/yyyy| 1/ 2/2024", "dd MMM yyyy|1 MARCH 2024", "yyyy-MM-dd EEE|2024-03-01 Mon",

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 LENIENT = "lenient:"
 """Before a pattern, asks for Java's own rules: 30 February rolls over, and text after the date is ignored."""
+BY_POSITION = ("yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss")
+"""When they are lenient, any character may stand between the numbers, as in Talend."""
 
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -44,7 +46,8 @@ class DatePattern:
         """Reads a text. The result has a time zone if the text gives one."""
         from jobgen.runtime.dates.reading import date_reader
 
-        return date_reader(self.text, self.parts, self.names, self.lenient)
+        any_separator = self.lenient and self.text in BY_POSITION
+        return date_reader(self.text, self.parts, self.names, self.lenient, any_separator)
 
     @cached_property
     def parse(self) -> Callable[[str], datetime]:

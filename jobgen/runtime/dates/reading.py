@@ -46,12 +46,14 @@ def in_local_time(moment: datetime) -> datetime:
         raise BadValue(f"{moment} is outside the range of datetime") from None
 
 
-def date_reader(pattern: str, parts: list[Part], names: Names, lenient: bool) -> Callable[[str], datetime]:
+def date_reader(
+    pattern: str, parts: list[Part], names: Names, lenient: bool, any_separator: bool = False
+) -> Callable[[str], datetime]:
     source, readers = "", []
     numeric = [_is_numeric(part, names) for part in ("", *parts, "")]
     for at, part in enumerate(parts):
         if isinstance(part, str):
-            source += re.escape(part)
+            source += r"\D" if any_separator else re.escape(part)
             continue
         if numeric[at + 1]:
             expression, read = _number(part, numeric[at], numeric[at + 2], lenient)

@@ -42,6 +42,7 @@ _OUTSIDE_SETS = {
     r"\z": r"\Z",
     r"\Z": _END,
     r"\R": r"(?:\r\n|[\n-\r\x85\u2028\u2029])",
+    r"\v": r"[\n-\r\x85\u2028\u2029]",
     r"\h": r"[ \t\xa0\u2000-\u200a\u202f\u205f\u3000]",
 }
 
@@ -49,7 +50,7 @@ _OUTSIDE_SETS = {
 def java_regex(regex: str) -> re.Pattern[str]:
     try:
         return re.compile(_translated(regex), re.ASCII)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, ValueError) as error:
         raise BadValue(f"{regex!r} is not a valid regular expression: {error}") from None
 
 
