@@ -35,6 +35,8 @@ def job_text(item: Item, job: JobState, contexts: Settings, default_context: str
     lists = [parts["load_context"], parts["prejob"], *inner, parts["postjob"]]
     count = len(job.report.gaps)
     _check_step_values(job, [step for each in lists for step in walk(each)])
+    for note in sorted(job.environment.usage.notes):
+        job.report.note(note)
     unplaced = [
         *found_before,
         *job.report.gaps[count:],

@@ -27,4 +27,5 @@ def project_routines(
             f"The routine {name} lacks {member or 'a translation'} ({gap.kind})."
             for member, gap in routine.gaps.items()
         ]
+        notes += [f"In the routine {name}: {note}" for note in sorted(routine.notes)]
     return routines

@@ -12,6 +12,7 @@ from dataclasses import replace
 from jobgen.talend import java
 from jobgen.talend.columns import Column, Columns, by_name, converting, names
 from jobgen.talend.design import LOOKUP, ROWS, Link, Node
+from jobgen.talend.fresh_text import text_read_afresh
 from jobgen.talend.java import Gap
 from jobgen.talend.job_state import JobState
 from jobgen.talend.secrets import is_empty_password, is_secret_name, reference, without_secrets
@@ -135,6 +136,7 @@ class Translation:
     def see(self, name: str, python: str, columns: Iterable[Column], *, optional: bool = False) -> None:
         """Let Java read a row."""
         row = java.Row(python, {column.name: column.java_type for column in columns}, optional=optional)
+        row = replace(row, read_afresh=text_read_afresh(self.job.design, self.node, name))
         self.environment = replace(self.environment, rows={**self.environment.rows, name: row})
 
     def schema(self, columns: Columns | None = None, *, from_text: bool = False) -> object:

@@ -32,7 +32,8 @@ COLUMNS = {
     "letter": ("char", "'b'", "string", '"b"'),
     "day": ("Date", "new Date(1706709907089L)", "datetime", "datetime(2024, 1, 31, 15, 5, 7, 89000)"),
 }
-_PACKAGES = "io math nio.charset nio.file net security text util util.regex"
+_PACKAGES = "io math nio.charset nio.file net security text time time.format time.temporal util util.concurrent"
+_PACKAGES += " util.regex util.stream"
 _SNIPPET = re.compile(r"(?ms)^(?!#|$)(.+?)\s*//=>([^\n]*)$")
 
 

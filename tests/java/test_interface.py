@@ -49,6 +49,22 @@ def test_a_value_takes_its_columns_type():
     ]  # fmt: skip
 
 
+def test_a_hash_wraps_round_even_in_a_column():
+    assert java.expression("row1.name.hashCode() * 31", ENVIRONMENT, "int").python == (
+        "Java.toInt(Java.hashCode(row.name) * 31)"
+    )
+
+
+def test_a_pattern_that_followed_the_locale_is_noted():
+    environment = replace(ENVIRONMENT, usage=java.Usage())
+    patterns = ['"%.2f", 1.5', '"%d", 1', 'java.util.Locale.US, "%.1f", 1.5']
+    java.statements("".join(f"String.format({each});" for each in patterns), environment)
+    java.statements(
+        """TalendDate.formatDate("MMM", row1.day); TalendDate.formatDate("d 'Week'", row1.day);""", environment
+    )
+    assert sorted(note.split()[2] for note in environment.usage.notes) == ['"%.2f"', '"MMM"']
+
+
 def test_a_null_raises_where_the_error_is_caught():
     environment = replace(ENVIRONMENT, catches_errors=True)
     assert java.condition("row1.n > 1", environment) == "Java.required(row.n) > 1"
@@ -66,7 +82,7 @@ def test_a_null_raises_where_the_error_is_caught():
         ("total++;", "unknown name", "total"),
         ("System.exit(0);", "System.exit", "System.exit(0)"),
         ('Pattern.compile("a");', "class Pattern", 'Pattern.compile("a")'),
-        ("Object o = new java.sql.Date(0);", "class Date", "new java.sql.Date(0)"),
+        ("Object o = new java.sql.Time(0);", "class Time", "new java.sql.Time(0)"),
         ('row1.name.matches("[a-z&&[^b]]");', "regular expression", None),
         ('String.format("%tc", row1.day);', "format", None),
         ('new java.text.DecimalFormat("0.0E0");', "number pattern", None),
@@ -77,7 +93,24 @@ def test_a_null_raises_where_the_error_is_caught():
         ("for (;;) { switch (row1.id) { case 1: if (true) break; } }", "break", "break;"),
         ("a: for (;;) continue a;", "labeled statement", None),
         ("continue;", "continue", "continue;"),
-        ("try { } catch (RuntimeException e) { }", "catch RuntimeException", None),
+        ('try { new java.io.FileReader("a"); } catch (RuntimeException e) { }', "catch RuntimeException", None),
+        ('globalMap.put("day", java.time.LocalDate.now());', "LocalDate as an Object", None),
+        ('java.time.format.DateTimeFormatter.ofPattern("yyyy[-MM]");', "date pattern", None),
+        ('java.util.TimeZone.getTimeZone("EST");', "time zone", None),
+        (
+            'TalendDate.formatDate("HH", TalendDate.parseDate("HH Z", row1.name));',
+            "a date that keeps its time zone",
+            None,
+        ),
+        ("Mathematical.LN(2);", "Mathematical.LN", None),
+        ('row1.name.replaceAll("(?iu)é", "");', "regular expression", None),
+        ("int[] a = {1}; int i = 0; a[i++] = i;", "assignment inside an expression", None),
+        ("byte[] b = row1.name.getBytes(); b[0] = 1;", "assignment", None),
+        ("java.util.Arrays.asList(new int[1]);", "Arrays.asList", None),
+        ("java.util.Arrays.asList(BigDecimal.ONE).contains(BigDecimal.TEN);", "BigDecimal as a key", None),
+        ("java.util.Collections.sort(new Shapes().points());", "sorting objects", None),
+        ("row1.name.chars().map(c -> { c++; return c; });", "lambda with statements", None),
+        ("row1.name.chars().forEach(c -> { return; });", "return", None),
         ('globalMap.get("tFileList_" + row1.id + "_NB_FILE");', "computed key of a step's value", None),
         ("int n = " + "(" * 600 + "-(" * 600 + "row1.id" + ")" * 1200 + ";", "too deeply nested", None),
     ],
@@ -168,13 +201,13 @@ def test_a_method_with_a_gap_spoils_only_its_callers():
     tools, labels = ENVIRONMENT.routines["Tools"], ENVIRONMENT.routines["Labels"]
     assert {name: gap.kind for name, gap in (tools.gaps | labels.gaps).items()} == {
         "connected()": "java: class Connection",
-        "streamed": "java: List.stream",
-        "anyStreamed": "java: List.stream",
-        "hasItems": "java: List.stream",
+        "streamed": "java: List.parallelStream",
+        "anyStreamed": "java: List.parallelStream",
+        "hasItems": "java: List.parallelStream",
     }
     assert 'def pad(text, width):\n    """Pads with zeros."""' in tools.python
     assert java.expression('Labels.quoted("a")', ENVIRONMENT).python == 'Labels.quoted("a")'
-    with pytest.raises(java.Gap, match=r"Labels.hasItems: in the routine Tools.streamed: items.stream\(\)"):
+    with pytest.raises(java.Gap, match=r"Labels.hasItems: in the routine Tools.streamed: items.parallelStream"):
         java.expression("Labels.hasItems(null)", ENVIRONMENT)
 
 
@@ -182,3 +215,19 @@ def test_routines_that_cannot_be_modules():
     half = "class Half { static int a() { return 1; } static int b() { return 1 +; } }"
     made = java.routines({"json": "class json {}", "Empty": "<xml/>", "Half": half})
     assert {name: list(routine.gaps) for name, routine in made.items()} == {"json": [""], "Empty": [""], "Half": ["b"]}
+
+
+@pytest.mark.parametrize(
+    ("rest", "kind"),
+    [
+        ("extends Thread { int n; }", "extends"),
+        ("{ public boolean equals(Object other) { return true; } }", "a class with its own equals"),
+        ("{ java.net.Socket socket; }", "class Socket"),
+        ('{ public String toString() { System.exit(1); return ""; } }', "System.exit"),
+    ],
+)
+def test_classes_that_can_have_no_instance(rest, kind):
+    environment = java.Environment(routines=java.routines({"Thing": f"class Thing {rest}"}))
+    with pytest.raises(java.Gap) as caught:
+        java.expression("new Thing()", environment)
+    assert caught.value.kind == f"java: {kind}"

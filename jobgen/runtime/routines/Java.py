@@ -18,13 +18,20 @@ from jobgen.runtime.routines._java_collections import (
     HashMap, HashSet, LinkedHashSet, StringBuilder, TreeMap, TreeSet, check_span, hashCode, indexOf, remove,
 )  # fmt: skip
 from jobgen.runtime.routines._java_errors import (
-    IllegalArgumentException, IndexOutOfBoundsException, NullPointerException, NumberFormatException, ParseException,
-    Thrown,
+    IllegalArgumentException, IllegalStateException, IndexOutOfBoundsException, NullPointerException,
+    NumberFormatException, ParseException, RuntimeException, Thrown, message,
 )  # fmt: skip
-from jobgen.runtime.routines._java_numbers import MathContext, decode, digits, movePoint, scale
+from jobgen.runtime.routines._java_numbers import (
+    MathContext, compareDoubles, decode, digit, digits, greater, lesser, movePoint, power, scale, unlimited,
+)  # fmt: skip
+from jobgen.runtime.routines._java_objects import (
+    Enum, Iterator, arraycopy, byComparing, cast, collectedSet, constantNamed, isSameObject, orElse, putIfAbsent,
+    subList,
+)  # fmt: skip
 from jobgen.runtime.routines._java_system import (
-    File, MessageDigest, createNewFile, delete, encodeUrl, fileLength, fromBase64, lastModified, listFiles, listNames,
-    normalize, parent, random, randomUUID, readLine, sleep, succeeds, temporaryFolder, toBase64, userName,
+    File, MessageDigest, Path, createNewFile, delete, encodeUrl, fileLength, fromBase64, lastModified, listFiles,
+    listNames, nanoTime, normalize, parent, random, randomUUID, readLine, sleep, succeeds, temporaryFolder, textFile,
+    toBase64, userName,
 )  # fmt: skip
 
 TYPE_CHECKING = False
@@ -121,14 +128,19 @@ def substring(text: str, start: int, end: int | None = None) -> str:
 
 
 @pure
+def startsWith(text: str, part: str, at: int) -> bool:
+    return at >= 0 and text.startswith(part, at)
+
+
+@pure
 def lastIndexOf(text: str, part: str, latest: int) -> int:
     return text.rfind(part, 0, latest + len(part)) if latest >= 0 else -1
 
 
 @pure
-def strip(text: str) -> str:
+def strip(text: str, method: Any = str.strip) -> str:
     """Java's white space does not include the no-break spaces."""
-    return text.strip(_WHITE_SPACE)
+    return method(text, _WHITE_SPACE)
 
 
 @pure

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import time
 from datetime import UTC, datetime, timedelta
 
-from jobgen.runtime.dates.arithmetic import add_elapsed, add_months, elapsed, last_day_of_month
-from jobgen.runtime.dates.pattern import LENIENT, date_pattern
+from jobgen.runtime.dates.arithmetic import (
+    FIRST_ZONE_SECOND,
+    NO_OFFSET,
+    add_elapsed,
+    add_months,
+    elapsed,
+    last_day_of_month,
+)
+from jobgen.runtime.dates.pattern import BY_POSITION, LENIENT, date_pattern
 from jobgen.runtime.dates.writing import as_datetime
 from jobgen.runtime.errors import BadValue
 from jobgen.runtime.routines import TalendDate
@@ -13,7 +21,7 @@ from jobgen.runtime.routines._java_errors import ParseException
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from datetime import date
+    from datetime import date, tzinfo
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECONDS = {"HOUR": 3_600_000, "HOUR_OF_DAY": 3_600_000, "MINUTE": 60_000, "SECOND": 1000, "MILLISECOND": 1}
@@ -30,28 +38,46 @@ def milliseconds_of(moment: date) -> int:
 
 def moment_at(milliseconds: int) -> datetime:
     seconds, rest = divmod(milliseconds, 1000)
+    if seconds < FIRST_ZONE_SECOND:
+        return datetime(1970, 1, 1) + timedelta(seconds=seconds - time.timezone, milliseconds=rest)
     return datetime.fromtimestamp(seconds).replace(microsecond=rest * 1000)
+
+
+def _later_reading(shown: datetime) -> datetime:
+    """Of the two readings of a time that the clock skips or repeats, Java takes the later."""
+    try:
+        first, second = shown.timestamp(), shown.replace(fold=1).timestamp()
+    except NO_OFFSET:
+        return shown
+    return shown if first == second else datetime.fromtimestamp(max(first, second), shown.tzinfo)
 
 
 class SimpleDateFormat:
     def __init__(self, pattern: str, language: str = "en") -> None:
         self.pattern, self.language = pattern, language
         self.lenient = True
-        self.zone: str | None = None  # only "UTC", or the local one
+        self.zone: tzinfo | str | None = None  # None is the local one, and the only text is "UTC"
+
+    @property
+    def _zone(self) -> tzinfo | None:
+        return UTC if isinstance(self.zone, str) else self.zone
 
     def format(self, moment: date) -> str:
-        moment = as_datetime(moment).astimezone(UTC) if self.zone else moment
+        moment = as_datetime(moment).astimezone(self._zone) if self.zone else moment
         return date_pattern(self.pattern, self.language, True).format(moment)
 
     def parse(self, text: str) -> datetime:
-        reading = date_pattern(LENIENT + self.pattern, self.language)
+        # Talend reads two patterns by position, which Java does not. Quoting a hyphen makes them other patterns.
+        pattern = self.pattern.replace("-", "'-'", 1) if self.pattern in BY_POSITION else self.pattern
+        reading = date_pattern(LENIENT + pattern, self.language)
         try:
             moment = reading.parse_with_zone(text)
             if not self.lenient:
                 self._check_ranges(text)
         except BadValue:
             raise ParseException(f'Unparseable date: "{text}"') from None
-        moment = moment.replace(tzinfo=UTC) if self.zone and not moment.tzinfo else moment
+        if not moment.tzinfo:
+            moment = _later_reading(moment.replace(tzinfo=self._zone))
         return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
 
     def _check_ranges(self, text: str) -> None:
@@ -81,10 +107,8 @@ class Calendar:
         if changes := self._changes:
             self._changes = {}
             year, month, day, hour, minute, second, rest = (changes.get(name, self.get(name)) for name in SETTABLE)
-            time = timedelta(day - 1, hours=hour, minutes=minute, seconds=second, milliseconds=rest)
-            shown = as_datetime(add_months(datetime(year, 1, 1), month)) + time
-            # Of the two readings of a time that the clock skips or repeats, Java takes the later.
-            self._moment = datetime.fromtimestamp(max(shown.timestamp(), shown.replace(fold=1).timestamp()))
+            span = timedelta(day - 1, hours=hour, minutes=minute, seconds=second, milliseconds=rest)
+            self._moment = _later_reading(as_datetime(add_months(datetime(year, 1, 1), month)) + span)
         return self._moment
 
     def get(self, field: str) -> int:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
-from jobgen.runtime.routines._java_errors import IllegalArgumentException
+from jobgen.runtime.routines._java_errors import IllegalArgumentException, error_text
+from jobgen.runtime.routines._java_numbers import unlimited
 from jobgen.runtime.schema import Column
 from jobgen.runtime.values.format import formatter
 
@@ -38,7 +40,7 @@ def object_text(value: Any) -> str:
         return "{" + ", ".join(f"{object_text(key)}={object_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, dict | list):
         return "[" + ", ".join(map(object_text, value)) + "]"
-    return str(value)
+    return error_text(value) if isinstance(value, Exception) else str(value)
 
 
 @cache
@@ -83,7 +85,8 @@ def _number(value: Any, letter: str, grouping: str, places: int | None) -> str:
     if letter != "f":
         return format(value, f"{grouping}d" if letter == "d" else "x")
     exact = Decimal(repr(float(value))) if isinstance(value, float) else value or abs(value)
-    return format(exact.quantize(Decimal(1).scaleb(-6 if places is None else -places), ROUND_HALF_UP), f"{grouping}f")
+    last = Decimal(1).scaleb(-6 if places is None else -places)
+    return format(exact.quantize(last, ROUND_HALF_UP, unlimited()), f"{grouping}f")
 
 
 @cache
@@ -97,11 +100,13 @@ def number_pattern(pattern: str) -> tuple[str, ...]:
 
 def number_text(pattern: str, number: float | Decimal, rounding: str) -> str:
     before, whole_part, needed, optional, after = number_pattern(pattern)
+    if not math.isfinite(number):
+        return "NaN" if number != number else f"{'-' * (number < 0)}{before}∞{after}"
     least_whole, least_fraction = whole_part.count("0"), len(needed)
     if "0" not in whole_part + needed and optional:  # Java reads #.## as 0.##, and .## as .0#
         least_whole, least_fraction = (1, 0) if whole_part else (0, 1)
     number = number * 100 if "%" in after else number
-    places, shortest = len(needed + optional), Decimal(str(number))
+    places, shortest = len(needed + optional), Decimal(object_text(number))
     # A double's shortest digits are rounded, but its exact value settles what looks like a tie.
     is_tie = abs(shortest.scaleb(places)) % 1 == Decimal("0.5")
     rounded = (Decimal(number) if is_tie else shortest).quantize(Decimal(1).scaleb(-places), f"ROUND_{rounding}")

@@ -44,7 +44,8 @@ def decode(text: str) -> int:
 
 
 def parse_floating(text: str) -> float:
-    text = text.strip(BLANKS)
+    if not (text := text.strip(BLANKS)):
+        raise NumberFormatException("empty String")
     if text.lstrip("+-") in ("NaN", "Infinity"):
         return float(text)
     body = text[:-1] if text.endswith(("d", "D", "f", "F")) else text
@@ -86,6 +87,12 @@ def digits(number: int, radix: int) -> str:
 
 
 @pure
+def digit(character: str, radix: int) -> int:
+    value = int(character) if character.isdecimal() else _DIGITS.find(character.lower())
+    return value if value < radix else -1
+
+
+@pure
 def scale(number: Decimal) -> int:
     return -int(number.as_tuple().exponent)
 
@@ -103,6 +110,42 @@ def MathContext(digits: int, rounding: str = "HALF_UP") -> Context:
     return Context(digits, f"ROUND_{rounding}")
 
 
+@pure
+def unlimited() -> Context:
+    """For sums and products that may have more digits than a job's decimals keep."""
+    return _unlimited()
+
+
+@cache
+def _unlimited() -> Context:
+    from decimal import MAX_PREC
+
+    return MathContext(MAX_PREC)
+
+
+@pure
+def power(number: Decimal, exponent: int) -> Decimal:
+    return unlimited().power(number, exponent) if exponent else _decimal()(1)
+
+
+@pure
+def compareDoubles(one: float, other: float) -> int:
+    """NaN is above every number, and 0.0 above -0.0."""
+    first, second = ((1, 0.0, 0.0) if each != each else (0, each, math.copysign(1, each)) for each in (one, other))
+    return (first > second) - (first < second)
+
+
+@pure
+def greater(one: float, other: float) -> float:
+    """Unlike `max`, it gives NaN if either is."""
+    return one if one > other or (not one < other and compareDoubles(one, other) > 0) else other
+
+
+@pure
+def lesser(one: float, other: float) -> float:
+    return -greater(-one, -other)
+
+
 def _rounding(mode: str | int) -> str:
     return _ROUNDINGS[mode] if isinstance(mode, int) else mode
 
@@ -116,7 +159,8 @@ def _decimal() -> type[Decimal]:
 
 def with_scale(number: Decimal, places: int, mode: str | int) -> Decimal:
     exact = _rounding(mode) == "UNNECESSARY"
-    result = number.quantize(_decimal()(1).scaleb(-places), "ROUND_" + ("DOWN" if exact else _rounding(mode)))
+    rounding = "ROUND_" + ("DOWN" if exact else _rounding(mode))
+    result = number.quantize(_decimal()(1).scaleb(-places), rounding, unlimited())
     if exact and result != number:
         raise ArithmeticError("Rounding necessary")
     return result or abs(result)
@@ -127,7 +171,7 @@ def divided(dividend: Decimal, divisor: Decimal, places: int | None, mode: str |
         raise ZeroDivisionError("/ by zero")
     places = scale(dividend) if places is None else places
     (top, under_top), (bottom, under_bottom) = (
-        dividend.scaleb(places + 1).as_integer_ratio(),
+        dividend.scaleb(places + 1, unlimited()).as_integer_ratio(),
         divisor.as_integer_ratio(),
     )
     above, below = abs(top * under_bottom), abs(bottom * under_top)
@@ -136,5 +180,5 @@ def divided(dividend: Decimal, divisor: Decimal, places: int | None, mode: str |
             raise ArithmeticError("Non-terminating decimal expansion; no exact representable decimal result.")
         return dividend / divisor
     # One more digit than is kept, then a 1 if anything is left, decide every kind of rounding.
-    near = _decimal()(above // below * 10 + bool(above % below)).scaleb(-places - 2)
-    return with_scale(-near if (top < 0) != (bottom < 0) else near, places, mode)
+    near = _decimal()(above // below * 10 + bool(above % below)).scaleb(-places - 2, unlimited())
+    return with_scale(near.copy_negate() if (top < 0) != (bottom < 0) else near, places, mode)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import time
 
@@ -11,7 +12,7 @@ from jobgen.runtime.routines._java_errors import IllegalArgumentException
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TextIO
+    from typing import Any, BinaryIO, TextIO
 
 
 @pure
@@ -20,6 +21,11 @@ def File(*parts: str | None) -> str:
     path = os.sep.join(each for each in parts if each is not None).replace("/", os.sep)
     start = path[: 2 if os.name == "nt" and path.startswith("\\\\") else path.startswith(os.sep)]
     return start + os.sep.join(filter(None, path.split(os.sep)))
+
+
+@pure
+def Path(*parts: str) -> str:
+    return File(*filter(None, parts))
 
 
 @pure
@@ -66,6 +72,10 @@ def listFiles(path: str) -> list[str] | None:
     return names and [File(path, name) for name in names]
 
 
+def textFile(file: BinaryIO, encoding: str) -> TextIO:
+    return io.TextIOWrapper(file, encoding, "replace", newline="" if file.writable() else None)
+
+
 def readLine(file: TextIO) -> str | None:
     line = file.readline()
     return line.removesuffix("\n") if line else None
@@ -85,6 +95,10 @@ def userName() -> str:
 
 def sleep(milliseconds: int) -> None:
     time.sleep(milliseconds / 1000)
+
+
+def nanoTime() -> int:
+    return time.perf_counter_ns()
 
 
 def random() -> float:

@@ -3,7 +3,7 @@
 The results are those of Java 17 in an English locale with UTF-8 as its default encoding, except that:
 
 - a character beyond U+FFFF, such as an emoji, has a length of 1, not 2;
-- a sum, or a product with a small constant, grows past its type's limit where Java's would wrap round;
+- outside a hash, a sum, a product of longs or one with a small constant grows where Java's would wrap round;
 - outside a `try`, some nulls that would stop a Talend job pass: `a.equals("x")` is false if `a` is null.
 """
 
@@ -55,7 +55,7 @@ def expression(java: str, environment: Environment, target: str | None = None) -
         if value.type == "void":
             raise Gap("java: types do not match", java)
         # The column itself rounds to 32 bits, and refuses a whole number that has overflowed.
-        is_checked = target and unboxed(target) in ("int", "long", "float") and not value.is_constant
+        is_checked = target and unboxed(target) in ("int", "long", "float") and not (value.is_constant or value.wide)
         return Expression((value if is_checked else settled(value)).python, value.type)
 
 

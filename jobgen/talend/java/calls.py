@@ -7,39 +7,58 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from jobgen.talend.java.environment import Gap, Routine
-from jobgen.talend.java.java_types import BOXES, arguments_of, boxed, class_of, is_array
+from jobgen.talend.java.environment import Gap
+from jobgen.talend.java.java_types import arguments_of, boxed, class_of, is_array
 from jobgen.talend.java.parameters import PARAMETERS
 from jobgen.talend.java.python import fill
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.shortcuts import SHORTCUTS
 from jobgen.talend.java.signatures import Signature, classes, lineage, members_of
-from jobgen.talend.java.values import NULL, Value, assigned, built, conversion_cost, holes, listed, required, settled
+from jobgen.talend.java.values import NULL, Value, assigned, built, conversion_cost, holes, required, settled
 
 _VARIADIC = 10_000  # Java tries variable arguments last
+_LOCAL = {"format": r"%[-+\d$.]*(,|f|t[Bb])", "numberPattern": "[.,]"}
+_LOCAL |= dict.fromkeys(("datePattern", "timePattern"), r"^(?:[^']|'[^']*')*?(MMM|[EwW])")
 
 
 def call_library(owner: str, name: str, receiver: Value | None, arguments: Sequence[Value], scope: Scope) -> Value:
     """A method of the library, or with the name `new`, a constructor. `owner` may have type arguments."""
     base = "Array" if is_array(owner) else class_of(boxed(owner))
-    if receiver and scope.strict:
+    if receiver and scope.strict and base != "Optional":
         receiver = required(receiver)
     for each in [*lineage(base), *(["Object"] if receiver else [])]:
         if (shortcut := SHORTCUTS.get(f"{each}.{name}")) and (value := shortcut(receiver, list(arguments))):
             return value
     found = [each for each in members_of(base, name) if each.parameters is not None and (receiver or each.static)]
-    chosen = _choose([_bound(each, owner, arguments) for each in found], arguments)
+    found = [each for each in found if not each.takes_function]
+    chosen = choose([bound(each, owner, arguments) for each in found], arguments)
     if not chosen:
         what = f"new {base}" if name == "new" else f"{base}.{name}"
         raise Gap(f"java: {what}", f"{what}({', '.join(each.type for each in arguments)})")
-    fixed, rest = _prepared(chosen, arguments, scope.strict)
+    scope.environment.usage.notes |= _locale_notes(chosen, arguments)
+    fixed, rest = prepared(chosen, arguments, scope.strict)
     template = chosen.template.replace("$*", ", ".join(holes(len(rest), len(fixed) + 1))).replace(", )", ")")
     nullable = chosen.mark == "?" or (chosen.mark == "~" and any(each.nullable for each in fixed))
     result = owner if name == "new" else chosen.result
     operands = [receiver or NULL, *fixed, *rest]
     if re.fullmatch(r"\$\d", template) and chosen.result != "void":
-        return replace(operands[int(template[1])], type=result, parts=(), constant=None)
-    return built(template, result, *operands, nullable=nullable, natural=chosen.mark == "+")
+        given = operands[int(template[1])]
+        given = given if nullable or class_of(result) == "Optional" else required(given)
+        return replace(given, type=result, parts=(), constant=None, is_fresh=False)
+    value = built(template, result, *operands, nullable=nullable, natural=chosen.mark == "+")
+    return replace(value, wide=chosen.mark == "!")
+
+
+def _locale_notes(signature: Signature, arguments: Sequence[Value]) -> set[str]:
+    """Java follows the server's locale, which an import cannot know."""
+    given = dict(zip((each.removesuffix("?") for each in signature.parameters or ()), arguments, strict=False))
+    if any(each.startswith(("Locale", "language")) for each in given):
+        return set()
+    return {
+        f"The pattern {value.python} is applied as in English. In Talend it followed the server's locale."
+        for kind, value in given.items()
+        if kind in _LOCAL and value.is_constant and re.search(_LOCAL[kind], str(value.constant))
+    }
 
 
 def library_field(owner: str, name: str) -> Value:
@@ -51,40 +70,7 @@ def library_field(owner: str, name: str) -> Value:
     raise Gap(f"java: {owner}.{name}" if owner in classes() else f"java: class {owner.rpartition('.')[2]}", name)
 
 
-def use_member(routine: Routine, name: str, scope: Scope) -> str:
-    """How the code spells a routine's function or field."""
-    if gap := routine.gaps.get("") or routine.gaps.get(name):
-        inherited = Gap(gap.kind, f"in the routine {routine.name}.{name}: {gap.detail}")
-        inherited.is_placed = True
-        raise inherited
-    scope.environment.usage.routines.add(routine.name)
-    scope.environment.usage.members.add((routine.name, name))
-    return name if routine is scope.routine else f"{routine.name}.{name}"
-
-
-def call_routine(routine: Routine, name: str, arguments: Sequence[Value], scope: Scope) -> Value:
-    candidates = [
-        Signature(routine.name, True, each.result, "", each.parameters, each.python)
-        for each in routine.methods.get(name, [])
-    ]
-    spread = [
-        replace(signature, parameters=(*method.parameters[:-1], method.parameters[-1][:-2] + "..."))
-        for signature, method in zip(candidates, routine.methods.get(name, []), strict=True)
-        if method.variadic
-    ]
-    chosen = _choose([*candidates, *spread], arguments)
-    if not chosen:
-        use_member(routine, f"{name}()", scope)
-        raise Gap("java: no such method in a routine", f"{routine.name}.{name}")
-    fixed, rest = _prepared(chosen, arguments, strict=False)
-    if chosen in spread:
-        fixed.append(listed(rest, "Object[]"))
-    fixed = [required(each) if each.type in BOXES else each for each in fixed]
-    template = f"{use_member(routine, chosen.template, scope)}({', '.join(holes(len(fixed)))})"
-    return built(template, chosen.result, *fixed, nullable=chosen.result not in BOXES)
-
-
-def _bound(signature: Signature, owner: str, arguments: Sequence[Value]) -> Signature:
+def bound(signature: Signature, owner: str, arguments: Sequence[Value]) -> Signature:
     """The signature with types for its variables: the class's from the object, and T from the first argument."""
     names = classes()[signature.owner].variables
     given = [owner[:-2]] if is_array(owner) else arguments_of(owner)
@@ -92,15 +78,16 @@ def _bound(signature: Signature, owner: str, arguments: Sequence[Value]) -> Sign
     for parameter, argument in zip(signature.parameters or (), arguments, strict=False):
         if re.search(r"\bT\b", parameter):
             inner = [argument.type[:-2]] if is_array(argument.type) else arguments_of(argument.type)
-            same = {boxed(each.type) for each in arguments} - {"null"} if parameter == "T..." else set(inner[:1])
+            is_item = parameter in ("T", "T?", "T...")
+            same = {boxed(each.type) for each in arguments} - {"null"} if is_item else set(inner[:1])
             types["T"] = same.pop() if len(same) == 1 else "Object"
             break
-    parameters = tuple(_substituted(each, types) for each in signature.parameters or ())
-    return replace(signature, result=_substituted(signature.result, types), parameters=parameters)
+    parameters = tuple(substituted(each, types) for each in signature.parameters or ())
+    return replace(signature, result=substituted(signature.result, types), parameters=parameters)
 
 
-def _substituted(type: str, types: Mapping[str, str]) -> str:
-    return re.sub(r"\b[A-Z]\b", lambda match: types[match[0]], type)
+def substituted(type: str, types: Mapping[str, str]) -> str:
+    return re.sub(r"\b[A-Z]\b", lambda match: types.get(match[0], "Object"), type)
 
 
 def _spread(signature: Signature, count: int) -> list[str]:
@@ -119,7 +106,7 @@ def _declared(parameter: str) -> str:
     return PARAMETERS[name].type if name in PARAMETERS else name
 
 
-def _choose(candidates: Sequence[Signature], arguments: Sequence[Value]) -> Signature | None:
+def choose(candidates: Sequence[Signature], arguments: Sequence[Value]) -> Signature | None:
     ranked = []
     for order, each in enumerate(candidates):
         if len(parameters := _spread(each, len(arguments))) == len(arguments):
@@ -129,7 +116,7 @@ def _choose(candidates: Sequence[Signature], arguments: Sequence[Value]) -> Sign
     return candidates[min(ranked)[1]] if ranked else None
 
 
-def _prepared(signature: Signature, arguments: Sequence[Value], strict: bool) -> tuple[list[Value], list[Value]]:
+def prepared(signature: Signature, arguments: Sequence[Value], strict: bool) -> tuple[list[Value], list[Value]]:
     """The fixed arguments and the variable ones, each as its parameter holds it."""
     values = []
     for parameter, value in zip(_spread(signature, len(arguments)), arguments, strict=True):

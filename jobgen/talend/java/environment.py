@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from jobgen.talend.java.java_types import OWN
+
 _PRIMITIVES = {"Integer": "int", "Character": "char"} | {
     name: name.lower() for name in ("Long", "Short", "Byte", "Float", "Double", "Boolean")
 }
@@ -43,6 +45,8 @@ class Row:
     columns: Mapping[str, str]
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The columns that have another name in Python."""
+    read_afresh: frozenset[str] = frozenset()
+    """The columns whose text was made by a reader, and so is never the same object as a literal."""
     optional: bool = False
     """Whether it is a lookup that may find nothing. Java then reads 0 or false from a column that cannot be null."""
 
@@ -53,6 +57,7 @@ class Method:
     parameters: tuple[str, ...]
     result: str
     variadic: bool = False
+    is_hash: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,11 +69,16 @@ class Variable:
     nullable: bool = True
     natural: bool = False
     constant: object = None
+    wide: bool = False
+    writable: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Routine:
-    """A routine class as a Python module. What has a gap is left out of `python`, and is a gap for its callers."""
+    """A routine class as a Python module. What has a gap is left out of `python`, and is a gap for its callers.
+
+    A class inside it is a Routine too, with the same module and `gaps`. Static members belong to the module.
+    """
 
     name: str
     python: str = ""
@@ -76,6 +86,43 @@ class Routine:
     fields: dict[str, Variable] = field(default_factory=dict)
     gaps: dict[str, Gap] = field(default_factory=dict)
     """By the Python name of the method or field; under `name()` for a signature, and "" for the whole class."""
+    notes: set[str] = field(default_factory=set)
+    outer: Routine | None = None
+    nested: dict[str, Routine] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)
+    """All that the module defines."""
+    class_name: str = ""
+    """Python's name for the class of its instances."""
+    instance_fields: dict[str, Variable] = field(default_factory=dict)
+    instance_methods: dict[str, list[Method]] = field(default_factory=dict)
+    """The constructors are under `new`."""
+    constants: list[str] | None = None
+    """Those of an enum."""
+
+    @property
+    def enclosing(self) -> list[Routine]:
+        return [self, *(self.outer.enclosing if self.outer else ())]
+
+    @property
+    def module(self) -> Routine:
+        return self.enclosing[-1]
+
+    @property
+    def type(self) -> str:
+        return f"{self.outer.type}.{self.name}" if self.outer else OWN + self.name
+
+    def gap_key(self, member: str) -> str:
+        """Where `gaps` has a member that could not even be declared."""
+        return f"{self.name}.{member}" if self.outer else member
+
+    def has_field(self, name: str) -> bool:
+        is_refused = self.gap_key(name) in self.gaps and name not in self.names
+        return name in self.fields or name in self.instance_fields or is_refused
+
+    def has_method(self, name: str) -> bool:
+        is_an_enums = self.constants is not None and name in ("values", "valueOf", "name", "ordinal")
+        is_declared = name in self.methods or name in self.instance_methods
+        return is_an_enums or is_declared or self.gap_key(f"{name}()") in self.gaps
 
 
 @dataclass
@@ -89,6 +136,8 @@ class Usage:
     members: set[tuple[str, str]] = field(default_factory=set)
     """Routines' methods and fields: the routine, and the name in Python."""
     variables: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+    """What the job's owner should know, though it is no gap."""
 
 
 @dataclass

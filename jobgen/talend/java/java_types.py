@@ -6,6 +6,7 @@ BOXES = {name: name.capitalize() for name in ("boolean", "byte", "short", "long"
     "char": "Character",
     "int": "Integer",
 }
+OWN = "routines."  # before the name of a class that the project defines
 _UNBOXED = {box: name for name, box in BOXES.items()}
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")  # each widens to those after it, but for char
 WHOLE = ("byte", "short", "int", "long")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from jobgen.talend.java.environment import Environment, Gap, Row
-from jobgen.talend.java.java_types import BOXES, DEFAULTS, boxed
+from jobgen.talend.java.java_types import BOXES, DEFAULTS, WHOLE, boxed, unboxed
 from jobgen.talend.java.python import fill, member
 from jobgen.talend.java.values import Value, assigned, built, constant_of
 
@@ -19,6 +20,8 @@ def job_variable(name: str, environment: Environment) -> Value | None:
     if shared := environment.shared.get((environment.step, name)):
         key, type = shared
         return built("globalMap[$0]", type, constant_of(key, "String"), nullable=type not in BOXES)
+    if (file_list := name.removeprefix("currentFilePath_")) + "_CURRENT_FILEPATH" in environment.global_types:
+        return global_map_call("get", [constant_of(f"{file_list}_CURRENT_FILEPATH", "String")], environment)
     return Value(member("job", _JOB[name]), "String") if name in _JOB else None
 
 
@@ -27,6 +30,7 @@ def column(row: Row, name: str) -> Value:
         raise Gap("java: no such column", f"{row.python}.{name}")
     type = row.columns[name]
     value = Value(member(row.python, row.renamed.get(name, name)), type, nullable=type not in BOXES)
+    value = replace(value, is_fresh=name in row.read_afresh)
     return (
         built("$0 or $1", type, value, constant_of(DEFAULTS[type], type)) if row.optional and type in BOXES else value
     )
@@ -43,6 +47,8 @@ def context_call(name: str, arguments: Sequence[Value], environment: Environment
     match name, arguments:
         case "getProperty", [Value(constant=str(variable))] if environment.context.get(variable) == "String":
             return context_variable(variable, environment)
+        case "getProperty", [Value(constant=str(variable))] if unboxed(environment.context.get(variable, "")) in WHOLE:
+            return built('"" if $0 is None else str($0)', "String", context_variable(variable, environment))
         case "synchronizeContext", []:  # there is only one copy of each variable here
             return Value(fill("pass"), "void")
     for variable in environment.context:

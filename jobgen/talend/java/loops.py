@@ -1,4 +1,4 @@
-"""Finds the `for` loops that only count, and so can go through a `range`."""
+"""What a loop goes through: a collection, or a `range` if it only counts."""
 
 from __future__ import annotations
 
@@ -7,12 +7,28 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from jobgen.talend.java.expressions import Expressions
-from jobgen.talend.java.java_types import unboxed
-from jobgen.talend.java.syntax import assignments, children, dotted, part, text_of, walk
+from jobgen.talend.java.java_types import arguments_of, class_of, is_array, unboxed
+from jobgen.talend.java.signatures import is_subclass
+from jobgen.talend.java.syntax import assignments, children, dotted, part, text_of, unsupported, walk
 from jobgen.talend.java.values import Value, built, constant_of
 
-_RESIZING = ("add", "addAll", "remove", "clear", "put", "append", "insert", "replace", "setLength")
+_RESIZING = ("add", "addAll", "remove", "clear", "put", "append", "insert", "replace", "setLength", "delete", "retain")
 _STOPS = {("<", 1): 0, ("<=", 1): 1, (">", -1): 0, (">=", -1): -1}  # how far past its limit the range ends
+
+
+def element_of(items: Value, otherwise: str, loop: Node) -> tuple[Value, str]:
+    """What Python goes through, and the type of each item."""
+    if is_array(items.type):
+        element = items.type[:-2]
+        return built("map(Java.toByte, $0)", "", items) if element == "byte" else items, element
+    if not any(is_subclass(class_of(items.type), each) for each in ("Collection", "View", "Stream")):
+        raise unsupported(loop)
+    return items, next(iter(arguments_of(items.type)), otherwise)
+
+
+def is_resized_after(node: Node, root: Node) -> bool:
+    calls = (each for each in walk(root) if each.type == "method_invocation" and each.start_byte > node.end_byte)
+    return any(text_of(part(each, "name")).startswith(("put", "remove", "clear", "merge", "compute")) for each in calls)
 
 
 def counted_range(loop: Node, code: Expressions) -> tuple[str, Value] | None:
@@ -59,7 +75,7 @@ def _is_fixed(node: Node, changed: set[str | None], body: Node, code: Expression
             return False
         given = (each for group in walk(body) if group.type == "argument_list" for each in children(group))
         is_handed_on = dotted(owner_node) in map(dotted, given)
-        is_resized = is_handed_on or any(each.startswith((*_RESIZING, "delete")) for each in called)
+        is_resized = is_handed_on or any(each.startswith(_RESIZING) for each in called)
         return code.value(owner_node).type == "String" or not is_resized
     is_sum = node.type in ("binary_expression", "parenthesized_expression")
     return is_sum and all(_is_fixed(each, changed, body, code) for each in children(node))

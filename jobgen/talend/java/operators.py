@@ -7,7 +7,7 @@ from dataclasses import replace
 import libcst as cst
 
 from jobgen.talend.java.environment import Gap
-from jobgen.talend.java.java_types import BITS, BOXES, WHOLE, boxed, class_of, is_number, promoted, unboxed
+from jobgen.talend.java.java_types import BITS, BOXES, OWN, WHOLE, boxed, class_of, is_number, promoted, unboxed
 from jobgen.talend.java.python import fill, source
 from jobgen.talend.java.signatures import lineage
 from jobgen.talend.java.values import (
@@ -106,13 +106,17 @@ def _whole_arithmetic(operator: str, left: Value, right: Value) -> Value:
         fits = -(2 ** (BITS[type] - 1)) <= result.constant < 2 ** (BITS[type] - 1)
         return replace(result, loose=not fits, natural=fits and result.constant >= 0)
     known = max((abs(each.constant) for each in (left, right) if isinstance(each.constant, int)), default=None)
-    if type == "long":
-        may_overflow = known is not None and known > (2**32 if operator == "*" else 2**62)
+    factor = left.factor * right.factor * (known or 1) if operator == "*" else max(left.factor, right.factor)
+    if wide := left.wide or right.wide:
+        may_overflow = known != 1
+    elif type == "long":
+        may_overflow = factor > 2**32 or (known or 0) > 2**62
     elif operator == "*":
-        may_overflow = known is None or known > _SMALL_FACTOR
+        may_overflow = known is None or factor > _SMALL_FACTOR
     else:
-        may_overflow = known is not None and known > _SMALL_TERM
-    return replace(result, loose=may_overflow or left.loose or right.loose)
+        may_overflow = (known or 0) > _SMALL_TERM
+    loose = may_overflow or left.loose or right.loose
+    return replace(result, loose=loose, wide=wide, factor=factor, natural=result.natural and not loose)
 
 
 def _whole_operation(operator: str, left: Value, right: Value, type: str) -> Value:
@@ -122,14 +126,17 @@ def _whole_operation(operator: str, left: Value, right: Value, type: str) -> Val
         return computed(plain if natural else f"Java.{careful}($0, $1)", type, left, right, natural=natural)
     if operator in "&|^":
         natural = natural or (operator == "&" and (left.natural or right.natural))
-        return computed(f"$0 {operator} $1", type, left, right, natural=natural)
+        result = computed(f"$0 {operator} $1", type, left, right, natural=natural)
+        return replace(result, wide=not natural and (left.wide or right.wide))
     if unboxed(right.type) not in WHOLE:
         raise _mismatch(operator, left, right)
     distance = computed(f"$0 & {BITS[type] - 1}", "int", right)
     distance = constant_of(distance.constant, "int") if distance.is_constant else distance
     template = f"($0 & {2 ** BITS[type] - 1:#x}) >> $1" if operator == ">>>" else f"$0 {operator} $1"
     loose = operator == "<<" or (operator == ">>>" and not distance.constant)
-    return replace(computed(template, type, left, distance), loose=loose)
+    return replace(
+        computed(template, type, left, distance), loose=loose, wide=operator == "<<" and not left.is_constant
+    )
 
 
 def _equality(left: Value, right: Value, strict: bool) -> Value:
@@ -147,10 +154,18 @@ def _equality(left: Value, right: Value, strict: bool) -> Value:
             return built("$0 == $1", "boolean", settled(left), settled(right))
         if types != {"boolean"}:
             raise _mismatch("==", left, right)
-    if types == {"boolean"} and right.is_constant and not left.is_constant:
+    is_unboxed = left.type in BOXES or right.type in BOXES
+    if types == {"boolean"} and right.is_constant and not left.is_constant and is_unboxed:
         return assigned(left, "boolean") if right.constant else opposite(left)
-    if types == {"boolean"} or types == {"byte"} or (left.is_constant and right.is_constant and types == {"String"}):
+    if types in ({"boolean"}, {"byte"}, {"DayOfWeek"}) or (
+        left.is_constant and right.is_constant and types == {"String"}
+    ):
         return computed("$0 == $1", "boolean", left, right)
+    if left.type.startswith(OWN) or right.type.startswith(OWN):
+        return built("$0 is $1", "boolean", left, right)
+    for text, other in (left, right), (right, left):
+        if text.is_fresh and isinstance(other.constant, str) and other.constant:
+            return built("Java.isSameObject($0, $1)", "boolean", text, other)
     if left.type == right.type and types <= set(WHOLE) and _are_apart(left, right):
         return built("Java.identical($0, $1)", "boolean", left, right)
     # Java asks whether they are one object, which depends on where each came from.
@@ -181,7 +196,7 @@ def conditional(test: Value, chosen: Value, other: Value, strict: bool) -> Value
         chosen, other = required(chosen), required(other)
     chosen, other = settled(assigned(chosen, type)), settled(assigned(other, type))
     result = computed("$1 if $0 else $2", type, test, chosen, other, natural=chosen.natural and other.natural)
-    return replace(result, nullable=chosen.nullable or other.nullable)
+    return replace(result, nullable=chosen.nullable or other.nullable, wide=chosen.wide or other.wide)
 
 
 def _common_type(one: Value, other: Value) -> str:

@@ -6,10 +6,12 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from zoneinfo import available_timezones
 
 from jobgen.runtime.dates.languages import names_in
 from jobgen.runtime.dates.pattern import LENIENT, date_pattern
 from jobgen.runtime.errors import JobError
+from jobgen.runtime.routines import JavaTime
 from jobgen.runtime.routines._java_dates import SETTABLE
 from jobgen.runtime.routines._java_format import SPECIFIER, number_pattern
 from jobgen.runtime.routines._regex import java_regex
@@ -48,6 +50,11 @@ def _is_format(template: str) -> bool:
     return all(match[5] for match in SPECIFIER.finditer(template))
 
 
+def _is_zone(name: str) -> bool:
+    """Java has its own meanings for short names such as EST."""
+    return name in ("UTC", "GMT") or ("/" in name and name in available_timezones())
+
+
 def _charset(value: Value) -> Value:
     if value.type == "Charset" and not value.is_constant:
         return value
@@ -84,7 +91,8 @@ PARAMETERS = {
     "format": Parameter("String", _checked("format", _is_format)),
     "datePattern": Parameter("String", _checked("date pattern", lambda text: date_pattern(LENIENT + text).parse)),
     "numberPattern": Parameter("String", _checked("number pattern", number_pattern, needs_constant=True)),
-    "utc": Parameter("String", _checked("time zone", ("UTC", "GMT", "Etc/UTC").__contains__, needs_constant=True)),
+    "zone": Parameter("String", _checked("time zone", _is_zone, needs_constant=True)),
+    "timePattern": Parameter("String", _checked("date pattern", JavaTime.Formatter, needs_constant=True)),
     "settable": Parameter("Calendar.Field", _checked("calendar field", SETTABLE.__contains__, needs_constant=True)),
     "dayOfMonth": Parameter("Calendar.Field", _checked("calendar field", "DAY_OF_MONTH".__eq__, needs_constant=True)),
 }

@@ -106,6 +106,8 @@ def _needs(code: Code) -> dict[str, int]:
             return {"comparator": _COMPARISON + 1}
         case cst.CompFor():
             return {"iter": _OR}
+        case cst.CompIf():
+            return {"test": _OR}
     return {"value": _ATOM} if isinstance(code, cst.Attribute | cst.Subscript | cst.StarredElement) else {}
 
 
@@ -121,4 +123,7 @@ class _Filler(cst.CSTTransformer):
             if _binding(operand := getattr(updated_node, name)) < least:
                 bracketed = operand.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
                 updated_node = updated_node.with_changes(**{name: bracketed})
+        match updated_node:
+            case cst.Call(args=[cst.Arg(cst.GeneratorExp() as items, keyword=None, star="")]):
+                return updated_node.with_changes(args=[cst.Arg(items.with_changes(lpar=[], rpar=[]))])
         return updated_node

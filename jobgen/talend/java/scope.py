@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
@@ -16,10 +16,11 @@ from jobgen.code.names import BUILTINS, identifier
 from jobgen.code.routines import Routines
 from jobgen.talend.java import oro
 from jobgen.talend.java.environment import Environment, Gap, Routine, Variable
-from jobgen.talend.java.java_types import boxed
+from jobgen.talend.java.java_types import OWN, boxed, class_of
 from jobgen.talend.java.python import is_name
 from jobgen.talend.java.signatures import classes
 from jobgen.talend.java.syntax import children, text_of, unsupported
+from jobgen.talend.java.values import Value
 
 SYSTEM_ROUTINES = tuple(Routines(Path(), {}))
 RESERVED = {*AUTO_IMPORTS, *SYSTEM_ROUTINES, *BUILTINS, *RUN_STATE, "row", "input_row", "output_row", "var", "each"}
@@ -29,6 +30,12 @@ _SAME_CLASSES = {"StringBuffer": "StringBuilder", "DateFormat": "SimpleDateForma
 _PRIMITIVE_NODES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
 
 
+def unused_name(name: str, taken: Collection[str], reserved: Collection[str] = ()) -> str:
+    base = name if is_name(name) and not name.startswith(("_hole", "__")) else identifier(name).lstrip("_")
+    wishes = chain([] if base in taken else [base, f"{base}_"], (f"{base or 'v'}_{number}" for number in count(2)))
+    return next(each for each in wishes if is_name(each) and each not in taken and each not in reserved)
+
+
 class Scope:
     def __init__(self, environment: Environment, routine: Routine | None = None) -> None:
         self.environment = environment
@@ -36,6 +43,9 @@ class Scope:
         self.locals: ChainMap[str, Variable] = ChainMap()
         self.strict = environment.catches_errors
         """Whether a null must raise just where it does in Java, because the error is caught."""
+        self.wraps = False
+        """Whether the code relies on overflow, so that every sum must wrap round."""
+        self.this: Value | None = None
         self.not_null: frozenset[str] = frozenset()
         self.assigned_fields: set[str] = set()
         self.imported: dict[str, str] = {}
@@ -65,24 +75,35 @@ class Scope:
         finally:
             self.not_null = before
 
-    def variable(self, name: str) -> Variable | None:
-        return self.locals.get(name) or (self.routine.fields.get(name) if self.routine else None)
+    def class_with_field(self, name: str) -> Routine | None:
+        return next((each for each in (self.routine.enclosing if self.routine else ()) if each.has_field(name)), None)
+
+    def own_class(self, type: str) -> Routine | None:
+        """The project's class that `class_named` or `type_of` gave."""
+        found, known = None, self.environment.routines
+        for name in class_of(type).removeprefix(OWN).split(".") if type.startswith(OWN) else ():
+            if not (found := known.get(name)):
+                return None
+            known = found.nested
+        return found
 
     def python_name(self, name: str) -> str:
         """A name for a new variable or function, which hides nothing that the code may need."""
         taken = {each.python for each in self.locals.values()} | self.environment.routines.keys()
         taken |= {row.python for row in self.environment.rows.values()}
-        if self.routine:
-            taken |= {each.python for each in self.routine.fields.values()}
-            taken |= {each.python for each in chain(*self.routine.methods.values())}
-        base = name if is_name(name) and not name.startswith("_hole") else identifier(name)
-        wishes = chain([] if base in taken else [base, f"{base}_"], (f"{base}_{number}" for number in count(2)))
-        return next(each for each in wishes if is_name(each) and each not in taken and each not in RESERVED)
+        return unused_name(name, taken | ({*self.routine.names, "self"} if self.routine else set()), RESERVED)
 
     def class_named(self, name: str) -> str:
         """Its name in the library, or in full if it comes from a package that the library does not cover."""
         first, point, rest = name.partition(".")
+        for outer in self.routine.enclosing if self.routine else ():
+            if first in outer.nested:
+                return f"{outer.type}.{name}"
         name = self.imported.get(first, first) + point + rest
+        if self.own_class(own := OWN + name.removeprefix(OWN)):
+            return own
+        if name in classes():
+            return name
         name = name[match.end() :] if (match := _KNOWN_PACKAGE.match(name)) else name
         return _SAME_CLASSES.get(name, name)
 
@@ -108,6 +129,6 @@ class Scope:
         if node.type not in ("type_identifier", "scoped_type_identifier"):
             raise unsupported(node)
         found = self.class_named("".join(text_of(node).split()))
-        if found not in classes():
+        if found not in classes() and not self.own_class(found):
             raise Gap(f"java: class {found.rpartition('.')[2]}", text_of(node))
         return found

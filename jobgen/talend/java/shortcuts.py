@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import libcst as cst
 
+from jobgen.runtime.dates.letters import split_pattern
+from jobgen.runtime.dates.reading import has_zone
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.routines import TalendDate
 from jobgen.runtime.routines._regex import replacer
 from jobgen.talend.java.environment import Gap
-from jobgen.talend.java.java_types import BITS, BOXES, WHOLE, class_of, unboxed
+from jobgen.talend.java.java_types import BITS, BOXES, OWN, WHOLE, arguments_of, boxed, is_array, unboxed
 from jobgen.talend.java.parameters import PARAMETERS
 from jobgen.talend.java.values import Value, as_text, assigned, built, constant_of, required, settled
 
@@ -20,7 +23,18 @@ Shortcut = Callable[[Value | None, list[Value]], Value | None]
 SHORTCUTS: dict[str, Shortcut] = {}
 
 _PLAIN_REGEX = re.compile(r"(?:[^\\.$|()\[\]{}^?*+]|\\[^\w])+")
-_COMPARED_BY_VALUE = ("String", "char", "boolean", "Date", "File", "UUID", *WHOLE)
+_COMPARED_BY_VALUE = (
+    "String",
+    "char",
+    "boolean",
+    "Date",
+    "File",
+    "UUID",
+    "LocalDate",
+    "LocalDateTime",
+    "DayOfWeek",
+    *WHOLE,
+)
 _PROPERTIES = {
     "line.separator": "os.linesep",
     "file.separator": "os.sep",
@@ -70,7 +84,7 @@ def _no_equals(one: Value, other: Value) -> Value:
 def _to_string(receiver: Value | None, arguments: list[Value]) -> Value | None:
     if not receiver or arguments:
         return None
-    if class_of(receiver.type) in ("StringBuilder", "Exception"):
+    if receiver.type == "StringBuilder":
         return built("str($0)", "String", receiver)
     # A null must not become the word null, which would pass for a value.
     return replace(as_text(required(receiver)), constant=None, parts=())
@@ -172,4 +186,100 @@ def _hexadecimal(_: Value | None, arguments: list[Value]) -> Value | None:
         case [Value(constant=str(template)), number] if re.fullmatch(r"%\d*[xX]", template):
             if bits := BITS.get(unboxed(number.type)):
                 return built(f"Java.format($0, $1 & {2**bits - 1:#x})", "String", *arguments)
+    return None
+
+
+@_shortcut("Math.abs")
+def _absolute(_: Value | None, arguments: list[Value]) -> Value | None:
+    """The lowest int has no opposite, and a hash may be it."""
+    match arguments:
+        case [number] if unboxed(number.type) in ("int", "long") and (number.wide or number.is_constant):
+            return settled(replace(built("abs($0)", unboxed(number.type), number), loose=True, wide=True))
+    return None
+
+
+def _exactly(method: str, receiver: Value | None, arguments: list[Value]) -> Value | None:
+    """The digits of two doubles are more than a job's decimals keep."""
+    if receiver and [each.type for each in arguments] == ["BigDecimal"] and (receiver.wide or arguments[0].wide):
+        return replace(built(f"Java.unlimited().{method}($0, $1)", "BigDecimal", receiver, *arguments), wide=True)
+    return None
+
+
+SHORTCUTS |= {f"BigDecimal.{each}": partial(_exactly, each) for each in ("add", "subtract", "multiply")}
+
+
+@_shortcut("Objects.equals")
+def _objects_equal(_: Value | None, arguments: list[Value]) -> Value | None:
+    types = {boxed(each.type) for each in arguments}
+    if len(types) == 2 and types <= {*BOXES.values(), "String"}:  # in Python a Long and an Integer are alike
+        nullable = all(each.nullable for each in arguments)
+        return built("$0 is None and $1 is None", "boolean", *arguments) if nullable else constant_of(False, "boolean")
+    return None
+
+
+@_shortcut("Collection.contains", "View.contains", "List.indexOf", "List.remove", "Stream.distinct")
+def _search(receiver: Value | None, arguments: list[Value]) -> None:
+    types = [each.type for each in arguments] or arguments_of(receiver.type if receiver else "")
+    if types == ["BigDecimal"]:  # to Python, 1.0 is 1.00
+        raise Gap("java: BigDecimal as a key", "BigDecimal")
+
+
+@_shortcut("Collections.sort", "Collections.max", "Collections.min", "Stream.sorted")
+def _natural_order(receiver: Value | None, arguments: list[Value]) -> None:
+    if any(f"<{OWN}" in each.type for each in (receiver, *arguments) if each):
+        raise Gap("java: sorting objects", "compareTo")
+
+
+@_shortcut("Arrays.asList", "Stream.of")
+def _as_list(_: Value | None, arguments: list[Value]) -> None:
+    if len(arguments) == 1 and is_array(arguments[0].type) and arguments[0].type[:-2] in BOXES:
+        raise Gap("java: Arrays.asList", arguments[0].type)  # Java's list has one item, the array
+
+
+@_shortcut("System.arraycopy")
+def _copy_array(_: Value | None, arguments: list[Value]) -> Value | None:
+    if len(arguments) != 5 or not is_array(arguments[2].type) or arguments[0].type != arguments[2].type:
+        return None
+    can_change = arguments[2].type != "byte[]" or arguments[2].writable
+    return built("Java.arraycopy($0, $1, $2, $3, $4)", "void", *arguments) if can_change else None
+
+
+@_shortcut("Arrays.fill")
+def _fill(_: Value | None, arguments: list[Value]) -> Value | None:
+    match arguments:
+        case [array, item] if is_array(array.type) and array.type != "byte[]" and "(" not in array.python:
+            return built("$0[:] = [$1] * len($0)", "void", array, settled(assigned(item, array.type[:-2])))
+    return None
+
+
+@_shortcut("TalendDate.formatDate")
+def _format_in_its_zone(_: Value | None, arguments: list[Value]) -> None:
+    """Some versions of Talend write a date in the zone that it was read with, and others in the local one."""
+    match arguments[-1].code if arguments else None:
+        case cst.Call(
+            cst.Attribute(attr=cst.Name("parseDate" | "parseDateInUTC")), [cst.Arg(cst.SimpleString() as pattern), *_]
+        ):
+            if has_zone([each for each in split_pattern(str(pattern.evaluated_value), True) if each[0] != "X"]):
+                raise Gap("java: a date that keeps its time zone", arguments[-1].python)
+
+
+_ADDED_UNITS = {
+    "yyyy": "Y YY YYY YYYY",
+    "MM": "MM MON MONTH",
+    "HH": "HH HH12 HH24",
+    "mm": "MI",
+    "ss": "SS",
+    "SSS": "MS",
+}
+
+
+@_shortcut("TalendDate.ADD_TO_DATE")
+def _add_to_date(_: Value | None, arguments: list[Value]) -> Value | None:
+    match arguments:
+        case [Value(type="Date") as moment, Value(constant=str(name)), amount]:
+            units = [f'$1, "{unit}"' for unit, names in _ADDED_UNITS.items() if name in names.split()]
+            units += ['$1 * 24, "HH"'] * (name in ("D", "DD", "DDD", "DAY", "DY"))  # whatever the clock does
+            for unit in units:
+                template = f"TalendDate.addDate($0, {unit})"
+                return built(template, "Date", moment, assigned(amount, "int"), nullable=moment.nullable)
     return None

@@ -5,9 +5,9 @@
     static double PI = math.pi
     new (Collection) = list($1)
 
-After a result, `?` says that it may be null, `~` that it is null only if an argument is, and `+` that it is never
-negative. After a parameter, `?` says that Java accepts null. A parameter's type in lower case, such as `regex`, is
-one of those in parameters.py.
+After a result, `?` says that it may be null, `~` that it is null only if an argument is, `+` that it is never
+negative, and `!` that it is `wide`. After a parameter, `?` says that Java accepts null. A parameter's type in lower
+case, such as `regex`, is one of those in parameters.py. One with a colon is a function: see lambdas.py.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from pathlib import Path
 from jobgen.talend.java.java_types import split_types
 
 _CLASS = re.compile(r"class ([\w.]+)(?:<(.*)>)?(?: : (.*))?")
-_MEMBER = re.compile(r"(static )?(?:(\S+?)([?~+]?) )?([\w|]+) ?(?:\((.*?)\))? = (.*)")
+_MEMBER = re.compile(r"(static )?(?:(\S+?)([?~+!]?) )?([\w|]+) ?(?:\((.*?)\))? = (.*)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Signature:
     parameters: tuple[str, ...] | None
     """None for a field."""
     template: str
+
+    @property
+    def takes_function(self) -> bool:
+        return ":" in "".join(self.parameters or ())
 
 
 @dataclass
@@ -55,7 +59,9 @@ def classes() -> dict[str, JavaClass]:
                 assert member, line
                 static, result, mark, names, given, template = member.groups()
                 parameters = None if given is None else tuple(split_types(given))
-                signature = Signature(owner, bool(static or not result), result or owner, mark, parameters, template)
+                signature = Signature(
+                    owner, bool(static or names == "new"), result or owner, mark, parameters, template
+                )
                 for name in names.split("|"):
                     found[owner].members.setdefault(name, []).append(signature)
     return found

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from tree_sitter import Node
 
 from jobgen.code.literals import comment
+from jobgen.talend.java import lambdas, own_classes
+from jobgen.talend.java.analysis import is_new_array, not_null_if, relies_on_overflow
+from jobgen.talend.java.catching import python_errors
 from jobgen.talend.java.environment import Gap, Variable
-from jobgen.talend.java.expressions import Expressions, not_null_if
-from jobgen.talend.java.java_types import BOXES, arguments_of, class_of, is_array, unboxed
-from jobgen.talend.java.loops import counted_range
+from jobgen.talend.java.expressions import Expressions
+from jobgen.talend.java.java_types import BOXES, arguments_of, class_of, unboxed
+from jobgen.talend.java.loops import counted_range, element_of, is_resized_after
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.signatures import is_subclass
 from jobgen.talend.java.syntax import (
@@ -40,26 +44,6 @@ _TEMPLATE_COMMENT = re.compile(
     r"|code sample:$|multiply by 2 the row identifier$|output_row.id = input_row.id \* 2;$|lowercase the name$"
     r"|output_row.name = input_row.name.toLowerCase\(\);$"
 )
-_CAUGHT = {
-    "Exception": ["Exception"],
-    "Throwable": ["Exception"],
-    "IllegalArgumentException": ["Java.IllegalArgumentException"],
-    "NumberFormatException": ["Java.NumberFormatException"],
-    "ParseException": ["Java.ParseException"],
-    "NullPointerException": ["AttributeError", "TypeError"],
-    "ArithmeticException": ["ArithmeticError"],
-    "IndexOutOfBoundsException": ["IndexError"],
-    "IOException": ["OSError"],
-    "FileNotFoundException": ["FileNotFoundError", "PermissionError", "IsADirectoryError"],
-    # What the library never raises:
-    **{name: [] for name in ("InterruptedException", "NoSuchAlgorithmException", "UnsupportedEncodingException")},
-    "org.apache.oro.text.regex.MalformedPatternException": [],
-}
-# Python has one IndexError, so these serve only where the code cannot raise the other kind.
-_INDEX_ERRORS = {
-    "ArrayIndexOutOfBoundsException": r"\.(substring|charAt|get)\b",
-    "StringIndexOutOfBoundsException": r"\[|\.get\b",
-}
 
 
 def indented(lines: Sequence[str]) -> list[str]:
@@ -74,6 +58,7 @@ class Statements:
         self.root = root
         self.result = result
         self.code = Expressions(scope)
+        scope.wraps = relies_on_overflow(root)
         self._changes = list(assignments(root))
         self._before_continue: list[str] | None = None  # None outside a loop
         self._can_break = False
@@ -113,6 +98,8 @@ class Statements:
             nullable=not value or value.nullable or not all(map(_never_gives_null, changes)),
             natural=bool(value and value.natural and grows and type in ("int", "long")),
             constant=value.constant if value and final and (type in BOXES or type == "String") else None,
+            wide=bool(value and value.wide),
+            writable=bool(value and value.writable and not changes),
         )
         return variable
 
@@ -120,21 +107,61 @@ class Statements:
         with self.scope.block():
             return self.sequence(node.named_children)
 
+    _constructor_body = _block
+
+    def _explicit_constructor_invocation(self, node: Node) -> list[str]:
+        given, scope = list(map(self.code.value, children(part(node, "arguments")))), self.scope
+        if part(node, "constructor").type == "super" or not scope.routine:
+            return []  # a class that extends another has no instances
+        return [own_classes.call(scope.routine, "new", scope.this, given, scope).python]
+
     def _expression_statement(self, node: Node) -> list[str]:
         marker = text_of(node).removesuffix("();")
-        return [marker] if marker in MARKERS else self.code.effect(children(node)[0])
+        if marker in MARKERS:
+            return [marker]
+        call = children(node)[0]
+        if call.type == "method_invocation" and text_of(part(call, "name")) == "forEach":
+            return self._for_each(call)
+        return self.code.effect(call)
+
+    def _for_each(self, call: Node) -> list[str]:
+        items, given = self.code.value(part(call, "object")), children(part(call, "arguments"))
+        if len(given) != 1 or not lambdas.is_function(given[0]):
+            raise Gap("java: forEach", text_of(call))
+        if is_subclass(class_of(items.type), "Map"):
+            items, types = built("$0.items()", "", items), arguments_of(items.type) or ["Object"] * 2
+        else:
+            items, element = element_of(items, "Object", call)
+            types = [element]
+        outer = self.result, self._before_continue, self._can_break
+        self.result, self._before_continue, self._can_break = None, None, False  # `return` would leave the method
+        with self.scope.block():
+            names, (body, *_) = lambdas.parts_of(given[0], len(types), self.scope)
+            variables = ", ".join(each.python for each in lambdas.declared(names, types, self.scope))
+            lines = self.statement(body) if body.type == "block" else self.code.effect(body)
+        self.result, self._before_continue, self._can_break = outer
+        return [f"for {variables} in {items.python}:", *indented(lines)]
 
     def _local_variable_declaration(self, node: Node) -> list[str]:
         if text_of(node) == 'String foo = "bar";' and sum(text_of(each) == "foo" for each in walk(self.root)) == 1:
             return []  # what a new tJava holds
         lines = []
         for declarator in node.children_by_field_name("declarator"):
-            type = self.scope.type_of(part(node, "type"), declarator.child_by_field_name("dimensions"))
             first = declarator.child_by_field_name("value")
-            value = self.code.stored(first, type) if first else None
+            type = self._declared_type(node, declarator, first)
+            value = replace(self.code.stored(first, type), writable=is_new_array(first)) if first else None
             variable = self.declare(text_of(part(declarator, "name")), type, value, final="final" in modifiers(node))
             lines += [f"{variable.python} = {value.python}"] if value else []
         return lines
+
+    def _declared_type(self, node: Node, declarator: Node, first: Node | None) -> str:
+        if first and text_of(part(node, "type")) == "var":
+            return self.code.value(first).type
+        if first and text_of(first).endswith((".keySet()", ".values()", ".entrySet()")):
+            given = self.code.value(first).type
+            if class_of(given) == "View" and not is_resized_after(node, self.root):  # a View is a copy
+                return given
+        return self.scope.type_of(part(node, "type"), declarator.child_by_field_name("dimensions"))
 
     def _test(self, node: Node) -> Value:
         return self.code.typed(node, "boolean")
@@ -182,13 +209,7 @@ class Statements:
 
     def _enhanced_for_statement(self, node: Node) -> list[str]:
         items, type = self.code.value(part(node, "value")), self.scope.type_of(part(node, "type"))
-        if is_array(items.type):
-            element = items.type[:-2]
-            items = built("map(Java.toByte, $0)", "", items) if element == "byte" else items
-        elif is_subclass(class_of(items.type), "Collection") or class_of(items.type) == "View":
-            element = next(iter(arguments_of(items.type)), type)
-        else:
-            raise unsupported(node)
+        items, element = element_of(items, type, node)
         with self.scope.block():
             name = self.declare(text_of(part(node, "name")), type).python
             item = settled(assigned(built(name, element, nullable=element not in BOXES), type)).python
@@ -216,10 +237,16 @@ class Statements:
     def _switch_expression(self, node: Node) -> list[str]:
         subject = self.code.value(part(node, "condition"))
         subject = required(subject) if self.scope.strict else subject
+        if is_enum := self.scope.own_class(subject.type) is not None:
+            subject = built("$0.constant", "String", subject)
+        is_enum = is_enum or subject.type == "DayOfWeek"
         cases, could_break, self._can_break = [], self._can_break, False
         with self.scope.block():
             for labels, body in sorted(switch_cases(node), key=lambda case: None in case[0]):
-                known = [self.code.typed(label, unboxed(subject.type)) for label in labels if label]
+                known = [
+                    constant_of(text_of(label), "String") if is_enum else self.code.typed(label, unboxed(subject.type))
+                    for label in filter(None, labels)
+                ]
                 if not all(each.is_constant for each in known):
                     raise Gap("java: case that is not a constant", text_of(node))
                 pattern = "_" if None in labels else " | ".join(constant_of(each.constant, "").python for each in known)
@@ -232,7 +259,7 @@ class Statements:
         last = [children(each)[0] for each in children(node) if each.type == "finally_clause"]
         if last and self._before_continue and any(each.type == "continue_statement" for each in walk(node)):
             raise Gap("java: continue", text_of(node))
-        rest = [line for clause in clauses for line in self._catch(clause, part(node, "body"))]
+        rest = [line for clause in clauses for line in self._catch(clause, node)]
         with self.scope.block(strict=bool(rest)):
             opened = node.child_by_field_name("resources")
             resources = [self._resource(each) for each in children(opened)] if opened else []
@@ -248,16 +275,11 @@ class Statements:
         value = self.code.typed(part(node, "value"), type)
         return f"{value.python} as {self.declare(text_of(part(node, 'name')), type, value).python}"
 
-    def _catch(self, clause: Node, guarded: Node) -> list[str]:
+    def _catch(self, clause: Node, statement: Node) -> list[str]:
         parameter, body = children(clause)[0], part(clause, "body")
         caught: list[str] = []
         for kind in children(next(each for each in parameter.children if each.type == "catch_type")):
-            name = self.scope.class_named(text_of(kind))
-            if name in _INDEX_ERRORS and not re.search(_INDEX_ERRORS[name], text_of(guarded)):
-                name = "IndexOutOfBoundsException"
-            if name not in _CAUGHT:
-                raise Gap(f"java: catch {name.rpartition('.')[2]}", text_of(clause))
-            caught += _CAUGHT[name]
+            caught += python_errors(kind, statement, self.scope)
         with self.scope.block():
             name = text_of(part(parameter, "name"))
             error = self.declare(name, "Exception", built("error", "Exception")).python

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jobgen.runtime.routines import Java
-from jobgen.talend.java.environment import Gap
+from jobgen.talend.java.environment import Gap, Variable
 from jobgen.talend.java.java_types import (
     BITS,
     BOXES,
     NUMBERS,
+    OWN,
     WHOLE,
     arguments_of,
     boxed,
@@ -25,7 +26,15 @@ from jobgen.talend.java.signatures import is_subclass, lineage
 
 _PLAIN = ("String", "char", *WHOLE)  # what Python writes as Java does
 _CHANGEABLE = ("Collection", "Map", "CharSequence")
+# In Python these are values of other types, and would pass for them.
+_DISGUISED = re.compile(r"(Int|\w*Output)?Stream|Optional|LocalDate|Instant|Zoned|Period|Duration|java\.sql")
 _WITH_TEXT = "null Object String Number BigDecimal Date File Path UUID StringBuilder Exception Collection View Map"
+_WITH_TEXT += " DayOfWeek"
+_WRITTEN_BY = dict.fromkeys(("LocalDate", "LocalDateTime"), "JavaTime.text") | {
+    "Instant": "JavaTime.instantText",
+    "java.sql.Date": "JavaTime.dayText",
+    "java.sql.Timestamp": "JavaTime.timestampText",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,14 @@ class Value:
     """Whether it is a whole number that is never negative."""
     loose: bool = False
     """Whether it may have more bits than its type, until it is `settled`."""
+    wide: bool = False
+    """Whether it is likely to fill its type: a hash, or a BigDecimal with all the digits of a double."""
+    factor: int = 1
+    """The product of the constants that it has been multiplied by."""
+    writable: bool = False
+    """Whether it is a bytearray or one of its bytes. Other arrays of bytes cannot change."""
+    is_fresh: bool = False
+    """Whether it is text that is never the same object as a literal."""
     parts: tuple[Value, ...] = ()
     """What it joins, if it is a concatenation."""
 
@@ -66,6 +83,12 @@ def built(template: str, type: str, *operands: Value, nullable: bool = False, na
     return Value(fill(template, *(each.code for each in operands)), type, nullable, natural=natural)
 
 
+def value_of(variable: Variable, code: Code | None = None) -> Value:
+    nullable = variable.nullable and variable.type not in BOXES
+    value = Value(code or fill(variable.python), variable.type, nullable, variable.constant, variable.natural)
+    return replace(value, wide=variable.wide, writable=variable.writable)
+
+
 def computed(template: str, type: str, *operands: Value, natural: bool = False) -> Value:
     """Like `built`, for an operator, whose value is known if those of its operands are."""
     value = built(template, type, *operands, natural=natural)
@@ -85,11 +108,11 @@ def opposite(value: Value) -> Value:
 def settled(value: Value) -> Value:
     if not value.loose:
         return value
-    return computed(f"Java.to{unboxed(value.type).capitalize()}($0)", value.type, value)
+    return replace(computed(f"Java.to{unboxed(value.type).capitalize()}($0)", value.type, value), wide=value.wide)
 
 
 def required(value: Value) -> Value:
-    return built("Java.required($0)", value.type, value) if value.nullable else value
+    return replace(built("Java.required($0)", value.type, value), wide=value.wide) if value.nullable else value
 
 
 def conversion_cost(value: Value, target: str) -> int | None:
@@ -115,6 +138,8 @@ def assigned(value: Value, target: str) -> Value:
     fits = conversion_cost(value, target) is not None or widens(have, want)
     if not fits and not (value.is_constant and have in ("int", "char") and want in ("byte", "short", "char")):
         raise Gap("java: types do not match", f"{value.type} is given where {target} is needed")
+    if want == "Object" and _DISGUISED.match(have):
+        raise Gap(f"java: {class_of(have)} as an Object", value.python)
     if is_number(have) and is_number(want):
         return replace(cast_number(value, want), type=target)
     value = settled(value)
@@ -141,7 +166,7 @@ def cast_number(value: Value, target: str) -> Value:
     if target == "double" and re.match(r"[^\W\d]\w*(\[|$|\.get\()", value.python):  # it may be a Java.Float
         return computed("float($0)", target, value)
     if target == "double" or (have in WHOLE and BITS[have] <= BITS.get(target, 0)):
-        return replace(value, type=target)
+        return replace(value, type=target, wide=False, factor=1)
     result = computed(f"Java.to{target.capitalize()}($0)", target, value)
     return constant_of(result.constant, target) if value.is_constant else result
 
@@ -149,7 +174,9 @@ def cast_number(value: Value, target: str) -> Value:
 def has_text(type: str) -> bool:
     """Whether `Java.text` writes its values as Java does."""
     known = unboxed(type) in BOXES or any(is_subclass(class_of(type), each) for each in _WITH_TEXT.split())
-    return known and all(has_text(each) and each != "Float" for each in arguments_of(type))
+    return (known or (type.startswith(OWN) and "[" not in type)) and all(
+        has_text(each) and each != "Float" for each in arguments_of(type)
+    )
 
 
 def printable(value: Value) -> Value:
@@ -164,12 +191,15 @@ def is_text(value: Value) -> bool:
 
 
 def as_text(value: Value) -> Value:
+    if value.type in _WRITTEN_BY and not value.is_constant:
+        written = f'Java.unlessNull({_WRITTEN_BY[value.type]}, $0) or "null"' if value.nullable else ""
+        return built(written or f"{_WRITTEN_BY[value.type]}($0)", "String", value)
     if value.type == "null" or (value := settled(value)).is_constant:
         is_float = unboxed(value.type) == "float" and isinstance(value.constant, float)
         return constant_of(Java.text(Java.boxFloat(value.constant) if is_float else value.constant), "String")  # type: ignore[arg-type]
     if is_text(value):
         return replace(value, type="String")
-    is_plain = unboxed(value.type) in (*WHOLE, "StringBuilder", "Exception") and not value.nullable
+    is_plain = unboxed(value.type) in (*WHOLE, "StringBuilder") and not value.nullable
     return built("str($0)" if is_plain else "Java.text($0)", "String", printable(value))
 
 
@@ -179,6 +209,7 @@ def concatenation(operands: Sequence[Value]) -> Value:
         each = as_text(each) if each.type == "null" or (each.is_constant and not _is_variable(each)) else each
         # What can change is written at once, before a later part changes it.
         each = as_text(each) if lineage(class_of(each.type))[-1] in _CHANGEABLE and each.type != "String" else each
+        each = as_text(each) if each.type in _WRITTEN_BY else each
         if _is_written(each) and parts and _is_written(parts[-1]):
             parts[-1] = constant_of(f"{parts[-1].constant}{each.constant}", "String")
         elif not (_is_written(each) and each.constant == ""):

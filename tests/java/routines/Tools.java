@@ -81,7 +81,7 @@ public class Tools {
 
     public static String lambda(String str) { return Labels.quoted(str); }
 
-    public static long streamed(List<String> items) { return items.stream().count(); }
+    public static long streamed(List<String> items) { return items.parallelStream().count(); }
     public static boolean anyStreamed(List<String> items) { return streamed(items) > 0; }
     public static void connected(java.sql.Connection connection) { }
 }

@@ -1,0 +1,96 @@
+"""Java's enums, iterators and arrays, and what its streams need."""
+
+from __future__ import annotations
+
+from functools import cmp_to_key as byComparing
+
+from jobgen.runtime.pure import pure
+from jobgen.runtime.routines._java_collections import HashSet, check_span
+from jobgen.runtime.routines._java_errors import IllegalArgumentException, RuntimeException
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+__all__ = ["byComparing"]
+_END = object()
+
+
+class Enum:
+    def named(self, constant: str, ordinal: int) -> Enum:
+        self.constant, self.ordinal = constant, ordinal
+        return self
+
+    def __str__(self) -> str:
+        return self.constant
+
+    def __lt__(self, other: Enum) -> bool:
+        return self.ordinal < other.ordinal
+
+
+@pure
+def constantNamed(constants: list[Enum], name: str) -> Enum:
+    for each in constants:
+        if each.constant == name:
+            return each
+    raise IllegalArgumentException(f"No enum constant {name}")
+
+
+class Iterator:
+    def __init__(self, items: Iterable[Any]) -> None:
+        self._items = iter(items)
+        self._next = next(self._items, _END)
+
+    def hasNext(self) -> bool:
+        return self._next is not _END
+
+    def next(self) -> Any:
+        if not self.hasNext():
+            raise RuntimeException("there is no next item")
+        item, self._next = self._next, next(self._items, _END)
+        return item
+
+
+def arraycopy(source: Any, start: int, target: Any, at: int, count: int) -> None:
+    check_span(source, start, start + count)
+    check_span(target, at, at + count)
+    target[at : at + count] = source[start : start + count]
+
+
+def putIfAbsent(items: dict[Any, Any], key: object, value: object) -> None:
+    if items.get(key) is None:
+        items[key] = value
+
+
+@pure
+def collectedSet(items: Iterable[Any]) -> HashSet:
+    """It starts small and grows, so its order may differ from that of a set made from a list."""
+    found = HashSet()
+    for item in items:
+        found.add(item)
+    return found
+
+
+@pure
+def subList(items: list[Any], start: int, end: int) -> list[Any]:
+    check_span(items, start, end)
+    return items[start:end]
+
+
+@pure
+def cast(value: object, kind: type) -> Any:
+    if value is not None and not isinstance(value, kind):
+        raise RuntimeException(f"{value!r} is not of type {kind.__name__}")
+    return value
+
+
+@pure
+def orElse(value: object, otherwise: object) -> Any:
+    return otherwise if value is None else value
+
+
+@pure
+def isSameObject(text: str | None, literal: str) -> bool:
+    """Java's `==` between a literal and text that was read, which is false even if they are equal."""
+    return False
