@@ -93,3 +93,15 @@ def test_conversions_replacements_and_filters(project):
     imported(project, job.chain("tFixedFlowInput_7", "tFileOutputExcel_1"))
     assert project.run().lines == ["7|1", "null|null", "null", "true", "0.1", "- TÉ e", "0.10", "1.0E7"]
     assert xlrd.open_workbook(file).sheet_by_index(0).cell_value(0, 0) == 0.10000000149011612
+
+
+def test_a_count_that_is_read_during_its_flow_is_a_gap(project):
+    def counting(name, component, **settings):
+        job = Job(name).rows("tFixedFlowInput_1", "n int", ["1"]).node(f"{component}_1", "n int", **settings)
+        job.node("tJavaRow_1", CODE='System.out.println(globalMap.get("tFixedFlowInput_1_NB_LINE"));')
+        return job.chain("tFixedFlowInput_1", f"{component}_1", "tJavaRow_1")
+
+    sorts = counting("Job", "tSortRow", CRITERIA=[{"COLNAME": "n", "SORT": "num", "ORDER": "asc"}])
+    report = imported(project, counting("Early", "tReplicate"), sorts, ready=False)
+    assert [gap["kind"] for gap in report["Early"]["gaps"]] == ["globalMap: a count during its own flow"]
+    assert project.run().lines == ["1"]
