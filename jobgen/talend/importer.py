@@ -18,7 +18,6 @@ from jobgen.talend.job_state import Child, JobState, SharedSchemas
 from jobgen.talend.joblets import expand_joblets
 from jobgen.talend.mappers.record_sets import pair_record_sets
 from jobgen.talend.naming import free_name
-from jobgen.talend.null_documents import retype_null_documents
 from jobgen.talend.report import JobReport
 from jobgen.talend.rewiring import (
     add_missing_iterations,
@@ -30,6 +29,7 @@ from jobgen.talend.rewiring import (
 from jobgen.talend.routines import project_routines
 from jobgen.talend.source import Damaged, Source
 from jobgen.talend.steps import StepWriter, needs_work
+from jobgen.talend.text_documents import retype_documents
 from jobgen.talend.yaml_text import yaml_text
 
 _RESERVED_FOLDERS = ("contexts", "schemas", "routines", "data")
@@ -161,7 +161,7 @@ class _Importer:
         add_missing_iterations(design)
         pair_record_sets(design)
         make_flat_xml_maps_plain(design)
-        retype_null_documents(design)
+        retype_documents(design)
         start_flows_of_actions(design)
         hold_rows_of_loops(design)
         environment = java.Environment(context=contexts.java_types(), routines=routines)

@@ -154,6 +154,10 @@ def test_wrong_paths_are_faults(project):
     cases = {
         step(INPUT, file="a", schema=SKU, loop="/orders/order"): "is not a JSONPath; an example is",
         step(INPUT, file="a", schema=SKU, paths={"sku": "a[?("}): "'a[?(' is not a JSONPath",
+        step(INPUT, file="a", schema=SKU, read_by="xpath", loop="$.a"): "is not an XPath from the root",
+        step(INPUT, file="a", schema=SKU, read_by="xpath", loop="/a", several="list"): "is only for JSONPath",
+        step(INPUT, file="a", schema=SKU, read_by="lists", loop="$.a"): "`read_by: lists` has no `loop`",
+        step(INPUT, file="a", schema=SKU, read_by="lists", paths={"sku": "$..a"}): "may only have names",
         step(INPUT, file="a", schema=SKU, paths={"sk": "a"}): "Did you mean sku?",
         step("tFixedFlowInput", values={"n": 1}) + step("tExtractJSONFields", column="n", schema=SKU): "cannot hold",
     }

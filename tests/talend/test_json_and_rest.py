@@ -101,7 +101,7 @@ def test_requests_give_text_and_faults(project, web):  # noqa: F811
     )
     target = {"DIRECTORY": text(project.file("new")), "FILENAME": '"got.bin"'}
     form.node("tFileFetch_1", URI=text(f"{server.url}/file"), POST=False, **target)
-    document = client(Job("Document"), text(server.url), ACCEPT_TYPE="application/json")
+    document = client(Job("Document"), text(server.url), ACCEPT_TYPE="application/xml")
     report = imported(project, job.link("tRESTClient_1", "tLogRow_2", "FAULT"), form, document, ready=False)
     assert {name: set(each) for name, each in kinds(report).items() if each} == {"Document": {"type: Document"}}
     assert project.run().lines == ["200||fine", '400|{"why": "b"}', "404|HTTP 404 Not Found", "302|moved"]
@@ -121,3 +121,30 @@ def test_json_is_read_from_a_url(project, web):  # noqa: F811
     failed = project.run(url=f"{server.url}/bad", code=None)
     assert failed.returncode
     assert "integer" in failed.stderr
+
+
+def test_an_answer_in_json_becomes_a_document(project, web):  # noqa: F811
+    answer = '{"a": 1.50, "b": null, "c": "", "d": [], "e": [{"n": 1}, {"n": 2}], "f": "<\\"", "g": {}, "h": 1e-5}'
+    server = web({"/good": lambda _: answer, "/list": lambda _: [{"n": 3}], "/bad": lambda _: {"a b": 1}})
+    job = client(Job().context(url=f"{server.url}/good"), "context.url", METHOD="GET", ACCEPT_TYPE="application/json")
+    job.node("tExtractXMLField_1", "n Integer", XMLFIELD="body", LOOP_QUERY='"/root/*[n]"', MAPPING=paths(n="n"))
+    job.node("tLogRow_2", "n Integer").chain("tLogRow_1", "tExtractXMLField_1", "tLogRow_2")
+    sending = client(Job("Sending"), text(server.url), METHOD="GET", ACCEPT_TYPE="application/json")
+    sending.node("tRESTClient_2", URL=text(server.url), METHOD="POST").chain("tLogRow_1", "tRESTClient_2")
+    report = imported(project, job, sending, ready=False)
+    assert "type: Document" in kinds(report)["Sending"]
+    start = '200|<?xml version="1.0" encoding="UTF-8"?>'
+    markup = '<a>1.5</a><b/><c></c><e><n>1</n></e><e><n>2</n></e><f>&lt;"</f><g/><h>1.0E-5</h>'
+    assert project.run(job="Job").lines == [start, f"<root>{markup}</root>|", "1", "2"]
+    listed = project.run(job="Job", url=f"{server.url}/list")
+    assert listed.lines == [start, "<root><root><n>3</n></root></root>|", "3"]
+    assert "'a b', which XML cannot have" in project.run(job="Job", url=f"{server.url}/bad", code=1).stderr
+
+
+def test_json_is_read_without_a_loop(project):
+    content = '{"shop": "a/b", "data": [{"name": "c/d", "id": 2.0, "x": [0.50, null]}, {"id": 7}]}'
+    columns, mapping = "shop, id Integer, whole", paths(shop="$.shop", id="$.data[*].id", whole="$.data[*]")
+    reading = {"READ_BY": "JSONPATH_WITHOUTPUT_LOOP", "FILENAME": text(project.file("in.json", content))}
+    job = Job().node("tFileInputJSON_1", columns, MAPPING=mapping, **reading).node("tLogRow_1", columns)
+    imported(project, job.chain("tFileInputJSON_1", "tLogRow_1"))
+    assert project.run().lines == [r'a/b|2|{"name":"c\/d","x":[0.5,null],"id":2}', '|7|{"id":7}']

@@ -6,6 +6,7 @@ from jobgen.components.api import Call, PlannedStep, StepWriter, Text, setting
 from jobgen.components.files.parsing import HasSchema
 from jobgen.components.rows.common import faults_at
 from jobgen.runtime.documents.json_as_xml import JsonAsXmlRows
+from jobgen.runtime.documents.json_lists import JsonLists
 from jobgen.runtime.documents.json_path import FULL_JSONPATH
 from jobgen.runtime.documents.json_rows import JsonRows
 from jobgen.runtime.documents.xml_rows import FULL_XPATH, XmlRows
@@ -46,22 +47,24 @@ class JsonPaths(Paths):
         "refuse",
     )
     keep_empty_text: bool = setting('In a string column, `""` is empty text and not null.', True)
-    read_by: Literal["jsonpath", "xpath"] = setting(
-        "With `xpath`, the paths are XPath: a name is an element, once for each item of its list. A null or an object "
-        "is then empty text, and each document is held in memory.",
+    read_by: Literal["jsonpath", "xpath", "lists"] = setting(
+        "Talend's other ways to read, which hold each document in memory. With `xpath`, the paths are XPath. With "
+        "`lists` there is no loop: each column's path finds a list, and a row takes one value of each.",
         "jsonpath",
     )
 
     @property
     def selection(self) -> type[JsonRows | XmlRows]:
-        return JsonRows if self.read_by == "jsonpath" else JsonAsXmlRows
+        return JsonAsXmlRows if self.read_by == "xpath" else JsonLists if self.read_by == "lists" else JsonRows
 
     def keywords(self) -> dict[str, Any]:
-        return super().keywords() | {"several": self.several}
+        return super().keywords() | ({} if self.read_by == "lists" else {"several": self.several})
 
     def check_paths(self, step: PlannedStep) -> None:
         if self.read_by == "xpath" and self.several == "list":
             step.fault(self.where("several"), "`several: list` is only for JSONPath")
+        for key in filter(self.given, ("loop", "several") if self.read_by == "lists" else ()):
+            step.fault(self.where(key), f"`read_by: lists` has no `{key}`")
         super().check_paths(step)
 
 

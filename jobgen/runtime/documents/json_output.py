@@ -77,14 +77,18 @@ class TalendJsonMarkup(JsonMarkup):
                 self._spellers[at] = column_formatter(column, "java")
 
     def rows(self, columns: Sequence[Sequence[Any]], is_first: bool) -> str:
-        import re
-
         rows = zip(*(around_nulls(self._spellers[at], columns[at], "null") for at in self._order), strict=True)
         text = ("" if is_first else ",") + ",".join(map(self._template.__mod__, rows))
-        return re.sub(_ESCAPED_BY_TALEND, _as_talend_escapes, text)
+        return escaped_as_talend(text)
 
     def tail(self) -> str:
         return super().tail().replace("\n", "")
+
+
+def escaped_as_talend(json: str) -> str:
+    import re
+
+    return re.sub(_ESCAPED_BY_TALEND, _as_talend_escapes, json)
 
 
 def _as_talend_escapes(found: Match[str]) -> str:

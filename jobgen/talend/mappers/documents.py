@@ -38,6 +38,15 @@ def _json_reading(step: Translation, paths: dict[str, str], columns: Columns) ->
     return given(loop=step.fixed("JSON_LOOP_QUERY"), paths=paths, several=gives_lists and "list")
 
 
+def _list_reading(step: Translation, columns: Columns) -> Settings:
+    _require_paths(paths := _paths(step, "MAPPING"), columns)
+    if not all(re.fullmatch(r"\$(\.(?!\d|length\b)[\w-]+|\.\*|\[(\*|\d+)\])+", each) for each in paths.values()):
+        raise step.unsupported("MAPPING")
+    if lists := [each.name for each in columns if each.talend_type == "List"]:
+        raise Gap("tFileInputJSON: a List, read without a loop", ", ".join(lists))
+    return {"read_by": "lists", "paths": paths}
+
+
 def _xpath_reading(step: Translation, table: str, columns: Columns) -> Settings:
     """Talend turns the JSON into XML, under a root that depends on the data. So no path may reach that root."""
     loop, paths = step.fixed("LOOP_QUERY"), _paths(step, table)
@@ -61,8 +70,10 @@ def _xpath_reading(step: Translation, table: str, columns: Columns) -> Settings:
     irrelevant=f"{_JSON} {NUMBER_MARKS} FILENAME URLPATH MAPPINGXPATH MAPPING_JSONPATH CHECK_DATE USE_NASHORN",
 )
 def json_input(step: Translation) -> None:
-    columns, by_xpath = step.node.columns, step.parameters.get("READ_BY") == "XPATH"
-    if by_xpath:
+    columns, way = step.node.columns, step.parameters.get("READ_BY")
+    if way == "JSONPATH_WITHOUTPUT_LOOP":
+        settings = _list_reading(step, columns)
+    elif way == "XPATH":
         _require_paths(_paths(step, "MAPPINGXPATH"), columns)
         settings = _xpath_reading(step, "MAPPINGXPATH", columns)
     else:
@@ -78,7 +89,7 @@ def _read_url(step: Translation, settings: Settings) -> None:
     url = whole(step, step.parameters.get("URLPATH"))
     if step.is_linked("REJECT") or not url.startswith(("http://", "https://", "${")):
         raise step.unsupported("USEURL", "URLPATH")
-    request = {"url": url, "encoding": encoding(step, '"UTF-8"') or "utf-8"}
+    request: Settings = {"url": url, "encoding": encoding(step, '"UTF-8"') or "utf-8"}
     step.helper("tRESTClient", "request", request, (Column("statusCode", "Integer"), Column("body")))
     extract(step, "tExtractJSONFields", "body", step.node.columns, settings, keeps_empty_text=False)
     # One bad value makes the whole answer a bad row, where Talend drops one row. That must not pass for success.

@@ -9,9 +9,9 @@ from jobgen.talend.design import Link
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
-from jobgen.talend.null_documents import gives_document
 from jobgen.talend.secrets import is_secret_name
 from jobgen.talend.steps import Rows, Settings
+from jobgen.talend.text_documents import gives_document
 from jobgen.talend.translation import Translation, given, member, members_in
 from jobgen.talend.yaml_text import Python, Statements
 
@@ -84,8 +84,12 @@ def _answer(step: Translation, link: Link, sources: dict[str, str]) -> tuple[Set
 )
 def rest_client(step: Translation) -> None:
     method = step.choice("METHOD", _METHODS, "GET")
+    answer = {"string": "row.body"}
     if gives_document(step.node, step.job.design):
-        raise Gap("type: Document", "CONVERT_RESPONSE_TO_DOM: true")
+        if any(each.talend_type == "Document" for link in step.takers for each in link.columns):
+            raise Gap("type: Document", "CONVERT_RESPONSE_TO_DOM: true")
+        step.job.imports.add("from jobgen.runtime.documents.talend_answer import talend_document")
+        answer = {"body": "talend_document(row.body)"}
     sends = method in ("POST", "PUT", "PATCH")
     is_form = sends and step.parameters.get("CONTENT_TYPE") == "application/x-www-form-urlencoded"
     settings = given(url=_url(step), method=method) | (_form(step) if is_form else _pairs(step, "QUERY", "query"))
@@ -93,7 +97,8 @@ def rest_client(step: Translation) -> None:
     accepted = {"Accept": step.parameters.get("ACCEPT_TYPE") or "*/*"}
     settings["headers"] = accepted | headers if isinstance(headers := settings.get("headers", {}), dict) else accepted
     if sends and step.rows and not is_form:
-        if "string" not in names(step.input) or "form" in step.parameters.get("CONTENT_TYPE"):
+        is_document = any(each.talend_type == "Document" for each in step.columns_of(step.links[0]))
+        if is_document or "string" not in names(step.input) or "form" in step.parameters.get("CONTENT_TYPE"):
             raise step.unsupported("CONTENT_TYPE")
         settings |= {"body": "${row.string}", "content_type": step.parameters.get("CONTENT_TYPE")}
     if step.on("NEED_AUTH"):
@@ -108,7 +113,7 @@ def rest_client(step: Translation) -> None:
         settings |= {"accept_status": ["3xx", "4xx", "5xx"]}
         settings |= {} if step.on("FOLLOW_REDIRECTS") else {"follow_redirects": False}
     settings |= given(bad_rows=not step.on("DIE_ON_ERROR", True) and "keep")
-    _call(step, settings, {"statusCode": "row.statusCode", "string": "row.body"})
+    _call(step, settings, {"statusCode": "row.statusCode"} | answer)
 
 
 def _form(step: Translation) -> Settings:
