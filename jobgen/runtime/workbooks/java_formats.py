@@ -33,7 +33,7 @@ _DATES = {14: "M/d/yy", 15: "d-MMM-yy", 16: "d-MMM", 17: "MMM-yy", 18: "h:mm a",
 _DATES |= {21: "H:mm:ss", 22: "M/d/yy H:mm", 45: "mm:ss"}
 _JXL_DATES = _DATES | {15: "MMM d, yyyy", 46: "H:mm:ss", 47: "mm:ss.S"}
 _JXL_DATE_SIGNS = re.compile("dd|mm|yy|hh|ss|m/|/d|DD|MM|YY|HH|SS|M/|/D")
-_POI_DATE = re.compile(r"(?:ss\.0+|AM/PM|[-ymdhs/:., ])+", re.IGNORECASE)
+_POI_DATE = re.compile(r"(?:ss\.000|AM/PM|[-ymdhs/:., ])+", re.IGNORECASE)
 
 
 def all_digits(number: float) -> str:
@@ -118,20 +118,22 @@ def poi_format(key: int, code: str, zero: datetime) -> Show | None:
     if _POI_DATE.fullmatch(plain):
         pattern = _java_letters(re.sub("d{3,}", lambda found: "E" * len(found[0]), plain.lower().replace("am/pm", "a")))
         return _date_format(pattern if "a" in pattern else pattern.replace("h", "H"), _poi_moment, zero)
-    if not code and key in (41, 43):
-        code = f'{_ACCOUNTS[key]};({_ACCOUNTS[key]});"-"'
-    if accounting := re.fullmatch(r'([^;]*;[^;]*);(?:[_*].)*"-"\?*(?:\\ |_.)*(?:;.*)?', code):
-        return _poi_accounting(accounting[1], "- 0" if key == 43 or "??" in code else "-")
+    if not code and key in _ACCOUNTS:
+        sign, digits = '"$"* ' * _ACCOUNTS[key].startswith("$"), _ACCOUNTS[key].lstrip("$")
+        code = f'{sign}{digits};{sign}({digits});{sign}"-"{"??" * ("." in digits)}'
+    if re.fullmatch(r'[^;]*;[^;]*;[^;0#]*"-"[^;0#]*(;.*)?', code):
+        return _poi_accounting(code)
     pattern = re.sub(r'[_*].|[\\"]', "", code).replace("E+", "E") if code else _NUMBERS.get(key, "")
     is_unknown = re.search(r"[?/\[]", pattern) or re.search("(?i)[ymdhs]", re.sub(r'".*?"|\\.', "", code))
     show = None if is_unknown else _decimal_format(pattern, "HALF_UP")
     return show and (lambda number: _with_plus(show(Decimal(f"{number:.15g}"))))
 
 
-def _poi_accounting(sections: str, zero: str) -> Show | None:
-    spaced = re.sub(r"\*(.)", r"\1\1\1", re.sub("_.", " ", sections))
-    show = _decimal_format(re.sub(r'[\\"]', "", spaced), "HALF_UP")
-    return show and (lambda number: show(Decimal(repr(number))).strip() if number else zero)
+def _poi_accounting(code: str) -> Show | None:
+    spaced = re.sub(r"\*(.)", r"\1\1\1", re.sub("_.", " ", code))
+    positive, negative, zero, *_ = re.sub(r'[\\"]', "", spaced).replace("??", " 0").split(";")
+    show = _decimal_format(f"{positive};{negative}", "HALF_UP")
+    return show and (lambda number: (show(Decimal(repr(number))) if number else zero).strip())
 
 
 def _with_plus(text: str) -> str:
