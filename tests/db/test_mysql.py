@@ -93,6 +93,27 @@ def test_an_upsert_follows_the_collation_and_keeps_children(db):
 
 
 @on("mysql")
+def test_a_large_upsert_inserts_in_the_rows_order_and_rejects_only_the_bad_row(db):
+    db.sql(
+        "create table t (n int auto_increment primary key, id int unique, name varchar(9) check (name <> 'bad'))",
+        "insert into t (id, name) values (1000, 'old'), (500, 'old')",
+    )
+    rows = [(id, "bad" if id == 7 else "new") for id in range(1500, 0, -1)]
+    db.job(
+        db.source("a", PAIRS, rows[:1200]),
+        "- tDBOutput: {id: out, connection: db, table: t, action: upsert, key: id}",
+        show("out", "_INSERTED", "_UPDATED"),
+        db.source("b", PAIRS, rows[900:]),
+        "- tDBOutput: {id: rest, connection: db, table: t, action: upsert, key: id}",
+        "- tPython: {from: rest.reject, code: print(row.id)}",
+        show("rest", "_INSERTED", "_UPDATED"),
+    )
+    assert db.run().lines == ["1198 2", "7", "299 300"]
+    inserted = [row for row in rows if row[0] not in (1000, 500, 7)]
+    assert db.sql("select id, name from t order by n") == [(1000, "new"), (500, "new"), *inserted]
+
+
+@on("mysql")
 def test_a_table_without_transactions_is_reloaded_whole_or_not_at_all(db):
     db.sql("create table t (id int primary key, name text) engine MyISAM", "insert into t values (1, 'old')")
     db.job(

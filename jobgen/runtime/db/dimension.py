@@ -122,6 +122,8 @@ class Dimension(RowStage):
         padded = [self._targets[each.name].declared.lower().startswith(("char(", "character(")) for each in columns]
         if len(positions) > 1 and not any(padded):
             return itemgetter(*positions)
+        if not any(padded):  # a slice is a tuple however short it is
+            return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
         pairs = list(zip(positions, padded, strict=True))
         return lambda row: tuple(row[at].rstrip(" ") if pad and type(row[at]) is str else row[at] for at, pad in pairs)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from weakref import WeakKeyDictionary
+
 from jobgen.runtime.db.session import Result
 from jobgen.runtime.db.transaction import transaction
 from jobgen.runtime.errors import BadValue, JobError
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from jobgen.runtime.spool import Spool
     from jobgen.runtime.step import Step
     from jobgen.runtime.values.batch import ColumnFunction
+
+# In an iteration, making these anew would take longer than a small query does.
+_FUNCTIONS: WeakKeyDictionary[Step, tuple[list[ColumnFunction], list[ColumnFunction]]] = WeakKeyDictionary()
 
 
 class QueryReader(RowSource):
@@ -57,8 +62,7 @@ class QueryReader(RowSource):
         self._positions = _by_position(schema, names) if by_position else _by_name(schema, names)
         wanted = dict(zip(self._positions, schema, strict=True))
         self._fetched = self._result.blocks([wanted.get(position) for position in range(len(names))])
-        self._options = options = ParseOptions(decimal_separator=".", trim=trim)
-        self._converters = [_converter(column, options, memo_entries(len(schema))) for column in schema]
+        self._trim = trim
         self._connection.occupy(self._set_aside)
 
     def _set_aside(self) -> None:
@@ -69,13 +73,18 @@ class QueryReader(RowSource):
             self._spool.put(block)
         self._fetched = iter(self._spool)
 
+    def _functions(self) -> tuple[list[ColumnFunction], list[ColumnFunction]]:
+        """For each column, what converts it, and what gives it as the flow needs it."""
+        options = ParseOptions(decimal_separator=".", trim=self._trim)
+        converters = [_converter(column, options, memo_entries(len(self.schema))) for column in self.schema]
+        pairs = zip(self.schema, converters, strict=True)
+        readers = [read if column.pattern else self.sparing(column, options, read) for column, read in pairs]
+        return converters, readers if self._exact else list(map(_or_fitted, self.schema, readers))
+
     def blocks(self) -> Iterator[Block]:
-        pairs = zip(self.schema, self._converters, strict=True)
-        self._readers = [
-            read if column.pattern else self.sparing(column, self._options, read) for column, read in pairs
-        ]
-        if not self._exact:
-            self._readers = list(map(_or_fitted, self.schema, self._readers))
+        if self.step not in _FUNCTIONS:
+            _FUNCTIONS[self.step] = self._functions()
+        self._converters, self._readers = _FUNCTIONS[self.step]
         first = 1
         while fetched := next(self._fetched, None):
             numbers = range(first, first + len(fetched[0]))

@@ -63,6 +63,9 @@ class MysqlLoader(Loader):
         entries = memo_entries(len(plan.schema))
         self._texts = {at: MysqlTexts(check, entries, session.wire) for at, check in plan.checks.items()}
         self._can_join = not plan.match_null_keys and not plan.table.is_view
+        self._has_index = any(plan.targets[at].indexed for at in plan.keys if at in plan.targets)
+        has_whole_rows = set(plan.keys + plan.updated) == set(plan.names)
+        self._inserts_incoming = plan.action == "upsert" and self._has_index and has_whole_rows
         self._most_rows = _LISTED_WARNINGS if plan.action in ("insert_ignore", "delete") else Loader.batch_rows
         self._variables: list[bytes] | None = None
         unwritten = [column for column in plan.table.columns if column not in plan.targets.values()]
@@ -225,7 +228,7 @@ class MysqlLoader(Loader):
             filling, data = f"INSERT INTO {_INCOMING} ({names}, {_POSITION}) VALUES {rows}", b""
         same_key = " AND ".join(f"t.{plan.names[at]} = i.{plan.names[at]}" for at in plan.keys)
         # Left to itself, the server may scan the whole table for each batch, going by statistics from before a load.
-        join = "STRAIGHT_JOIN" if any(plan.targets[at].indexed for at in plan.keys) else "JOIN"
+        join = "STRAIGHT_JOIN" if self._has_index else "JOIN"
         joined = f"{_INCOMING} i {join} {plan.table_sql} t ON {same_key}"
         changes = ", ".join(f"t.{plan.names[at]} = i.{plan.names[at]}" for at in plan.updated)
         statements = [
@@ -236,6 +239,12 @@ class MysqlLoader(Loader):
             f"SELECT i.{_POSITION} FROM {joined} FOR UPDATE",
             *([f"UPDATE {joined} SET {changes}"] if changes else []),
         ]
+        if self._inserts_incoming:  # the server then needs nothing more, and works while the next batch is made
+            statements.append(
+                f"INSERT INTO {plan.table_sql} ({names}) SELECT {', '.join(f'i.{plan.names[at]}' for at in columns)} "
+                f"FROM {_INCOMING} i LEFT JOIN {plan.table_sql} t ON {same_key} "
+                f"WHERE t.{plan.names[plan.keys[0]]} IS NULL ORDER BY i.{_POSITION}"
+            )
         return Batch(values, statements, self._updated_by_join, data)
 
     def _updated_by_join(self, batch: Batch, replies: list[Any]) -> Outcome:
@@ -244,7 +253,10 @@ class MysqlLoader(Loader):
             raise _retry_in_parts()
         self._check_warnings(replies[2:], _HARMLESS)
         missing = sorted(set(range(batch.rows)).difference(position for (position,) in matched.rows))
-        self._insert_missing(batch, missing)
+        if not self._inserts_incoming:
+            self._insert_missing(batch, missing)
+        elif replies[-1].affected_rows != len(missing):  # another session has added one of the keys meanwhile
+            raise _retry_in_parts()
         return Outcome.of_update(self.plan.action, batch.rows, missing)
 
     def _insert_missing(self, batch: Batch, missing: list[int]) -> None:
