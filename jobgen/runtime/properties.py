@@ -69,6 +69,9 @@ def _entries(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _split(entry: str) -> tuple[str, str]:
+    key, equals, value = entry.partition("=")
+    if equals and key.replace(".", "_").isidentifier():
+        return key, value.lstrip(_BLANKS)
     end = 0
     while end < len(entry) and entry[end] not in "=:" + _BLANKS:
         end += 2 if entry[end] == "\\" else 1

@@ -7,16 +7,21 @@ from jobgen.runtime.schema import Column
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+_formatters: dict[type, Callable[[object], str]] = {int: str}
 
 
 def as_text(value: object) -> str | None:
     """A value as a file would hold it. Null stays null."""
     if value is None or isinstance(value, str):
         return value
-    from jobgen.runtime.values.format import formatter
+    if type(value) not in _formatters:
+        from jobgen.runtime.values.format import formatter
 
-    return formatter(Column("value", "object"))(value)
+        _formatters[type(value)] = formatter(Column("value", "object"))
+    return _formatters[type(value)](value)
 
 
 def concat(*parts: object) -> str:

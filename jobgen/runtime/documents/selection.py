@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from jobgen.runtime import log
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.files.header import loose_name
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     Fields = list[Sequence[Any]]
 
 _NAMES_SHOWN = 30
+_loose_name = lru_cache(1024)(loose_name)  # each document in a column has its names matched anew
 
 
 class Unusable:
@@ -105,8 +108,8 @@ class Selection:
 
 def other_spellings(name: str, present: Iterable[str], taken: Collection[str]) -> list[str]:
     """The names that a header would match to `name`, but for those that are another column's."""
-    wanted = loose_name(name)
-    return sorted(each for each in present if each not in taken and loose_name(each) == wanted)
+    wanted = _loose_name(name)
+    return sorted(each for each in present if each not in taken and _loose_name(each) == wanted)
 
 
 def _listed(names: Sequence[str]) -> str:
