@@ -90,7 +90,7 @@ def test_a_null_raises_where_the_error_is_caught():
         ("row1.day.setTime(0);", "Date.setTime", None),
         ('String s = "" + new int[1];', "int[] as text", None),
         ("Object o = (Runnable) () -> {};", "class Runnable", None),
-        ("for (;;) { switch (row1.id) { case 1: if (true) break; } }", "break", "break;"),
+        ("for (;;) { switch (row1.id) { case 1: if (true) break; continue; } }", "continue", "continue;"),
         ("a: for (;;) continue a;", "labeled statement", None),
         ("continue;", "continue", "continue;"),
         ('try { new java.io.FileReader("a"); } catch (RuntimeException e) { }', "catch RuntimeException", None),

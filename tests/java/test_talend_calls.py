@@ -35,6 +35,7 @@ RESULTS = {
     'TalendDate.parseDate("yyyy-MM-dd HH:mm:ss", "2024/01/31T10:11:12Z").getHours()': "10",
     'TalendDate.formatDateInTimeZone("HH:mm", new java.util.Date(0), "Asia/Kolkata")': "05:30",
     'TalendDate.TO_CHAR(TalendDate.ADD_TO_DATE(new java.util.Date(0), "DD", 32), "MM/DD")': "02/2",
+    'TalendDate.parseDate("dd/MM/yyyy", "31/01/2024 10:11", false).getDate()': "31",
     'context.getProperty("n") + 1': "21",
     'Mathematical.INT("12") / context.n + "" + Relational.ISNULL(context.none)': "6true",
     'TypeConvert.String2BigDecimal("1.50") + " " + TypeConvert.String2Date(" ", "yyyy")': "1.50 null",

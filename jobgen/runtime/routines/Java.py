@@ -26,12 +26,12 @@ from jobgen.runtime.routines._java_numbers import (
 )  # fmt: skip
 from jobgen.runtime.routines._java_objects import (
     Enum, Iterator, arraycopy, byComparing, cast, collectedSet, constantNamed, isSameObject, orElse, putIfAbsent,
-    subList,
+    subList, toArray, tokens,
 )  # fmt: skip
 from jobgen.runtime.routines._java_system import (
-    File, MessageDigest, Path, createNewFile, delete, encodeUrl, fileLength, fromBase64, lastModified, listFiles,
-    listNames, nanoTime, normalize, parent, random, randomUUID, readLine, sleep, succeeds, temporaryFolder, textFile,
-    toBase64, userName,
+    File, MessageDigest, Path, createNewFile, decodeUrl, delete, deletePath, encodeUrl, fileLength, fromBase64,
+    hostName, lastModified, listFiles, listNames, nanoTime, normalize, parent, random, randomUUID, readLine, sleep,
+    succeeds, temporaryFolder, textFile, toBase64, userName,
 )  # fmt: skip
 
 TYPE_CHECKING = False
@@ -366,5 +366,13 @@ def Calendar() -> Any:
 
 
 @pure
-def SimpleDateFormat(pattern: str, language: str = "en") -> Any:
-    return _dates().SimpleDateFormat(pattern, language)
+def SimpleDateFormat(pattern: str, language: str = "en", lenient: bool = True) -> Any:
+    return _dates().SimpleDateFormat(pattern, language, lenient)
+
+
+def DecimalFormat(pattern: str, symbols: Any = None) -> Any:
+    return _formats().DecimalFormat(pattern, symbols or Symbols())
+
+
+def Symbols(language: str = "en") -> Any:
+    return _formats().Symbols(language)

@@ -53,9 +53,8 @@ def _later_reading(shown: datetime) -> datetime:
 
 
 class SimpleDateFormat:
-    def __init__(self, pattern: str, language: str = "en") -> None:
-        self.pattern, self.language = pattern, language
-        self.lenient = True
+    def __init__(self, pattern: str, language: str, lenient: bool) -> None:
+        self.pattern, self.language, self.lenient = pattern, language, lenient
         self.zone: tzinfo | str | None = None  # None is the local one, and the only text is "UTC"
 
     @property
@@ -118,6 +117,9 @@ class Calendar:
 
     def set(self, field: str, value: int) -> None:
         self._changes[field] = value
+
+    def clear(self) -> None:
+        self.setTime(datetime(1970, 1, 1))
 
     def setFields(self, *values: int) -> Calendar:
         self._changes.update(zip(SETTABLE, values, strict=False))

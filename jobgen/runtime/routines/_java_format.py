@@ -8,7 +8,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
-from jobgen.runtime.routines._java_errors import IllegalArgumentException, error_text
+from jobgen.runtime.routines._java_errors import IllegalArgumentException, ParseException, error_text
 from jobgen.runtime.routines._java_numbers import unlimited
 from jobgen.runtime.schema import Column
 from jobgen.runtime.values.format import formatter
@@ -98,21 +98,69 @@ def number_pattern(pattern: str) -> tuple[str, ...]:
     return match.groups("")
 
 
+class Symbols:
+    def __init__(self, language: str) -> None:
+        self.point, self.grouping = {"en": (".", ","), "de": (",", "."), "fr": (",", "\u202f")}[language]
+
+
+class DecimalFormat:
+    def __init__(self, pattern: str, symbols: Symbols) -> None:
+        self._before, whole_part, needed, optional, self._after = number_pattern(pattern)
+        self._least_whole, self._least, self._most = whole_part.count("0"), len(needed), len(needed + optional)
+        if "0" not in whole_part + needed and optional:  # Java reads #.## as 0.##, and .## as .0#
+            self._least_whole, self._least = (1, 0) if whole_part else (0, 1)
+        self._group = len(whole_part.rpartition(",")[2]) if "," in whole_part else 0
+        self._is_grouped, self.rounding = self._group > 0, "HALF_EVEN"
+        self.setSymbols(symbols)
+
+    def setSymbols(self, symbols: Symbols) -> None:
+        self._point, self._grouping = symbols.point, symbols.grouping
+
+    def setGroupingUsed(self, is_used: bool) -> None:
+        self._is_grouped = is_used
+
+    def setDecimals(self, least: int | None = None, most: int | None = None) -> None:
+        if least is not None:
+            self._least, self._most = least, max(least, self._most)
+        if most is not None:
+            self._least, self._most = min(self._least, most), most
+
+    def parse(self, text: str) -> float:
+        """It reads as much as is a number, and gives a whole number where it can."""
+        skipped = re.escape(self._grouping) * self._is_grouped
+        number = rf"([0-9{skipped}]*)(?:{re.escape(self._point)}([0-9]*))?(E-?[0-9]+)?"
+        match = re.match(f"(-?){re.escape(self._before)}{number}{re.escape(self._after)}", text)
+        sign, whole, fraction, exponent = match.groups("") if match else ("",) * 4
+        if not (whole := whole.replace(self._grouping, "")) + fraction:
+            raise ParseException(f'Unparseable number: "{text}"')
+        value = Decimal(f"{sign}{whole}.{fraction}{exponent}")
+        value = Decimal(float(value) / 100) if "%" in self._after else value
+        is_whole = abs(value) < 2**63 and value == int(value) and (value or not sign)
+        return int(value) if is_whole else float(value)
+
+    def format(self, number: float | Decimal) -> str:
+        if not math.isfinite(number):
+            return "NaN" if number != number else f"{'-' * (number < 0)}{self._before}∞{self._after}"
+        number = number * 100 if "%" in self._after else number
+        shortest, last = Decimal(object_text(number)), Decimal(1).scaleb(-self._most)
+        shortest = shortest if abs(shortest) * 10 >= last else shortest * 0  # Java does not round these up
+        # A double's shortest digits are rounded, but its exact value settles what looks like a tie.
+        is_tie = self.rounding.startswith("HALF") and abs(shortest.scaleb(self._most)) % 1 == Decimal("0.5")
+        rounded = (Decimal(number) if is_tie else shortest).quantize(last, f"ROUND_{self.rounding}")
+        whole, _, fraction = f"{abs(rounded):f}".partition(".")
+        whole, fraction = whole.lstrip("0").zfill(self._least_whole), fraction.rstrip("0").ljust(self._least, "0")
+        if self._is_grouped and self._group:
+            whole = self._grouping.join(re.split(rf"(?<=\d)(?=(?:\d{{{self._group}}})+$)", whole))
+        digits = f"{whole}{self._point}{fraction}" if fraction else whole or "0"
+        return f"{'-' * shortest.is_signed()}{self._before}{digits}{self._after}"
+
+
 def number_text(pattern: str, number: float | Decimal, rounding: str) -> str:
-    before, whole_part, needed, optional, after = number_pattern(pattern)
-    if not math.isfinite(number):
-        return "NaN" if number != number else f"{'-' * (number < 0)}{before}∞{after}"
-    least_whole, least_fraction = whole_part.count("0"), len(needed)
-    if "0" not in whole_part + needed and optional:  # Java reads #.## as 0.##, and .## as .0#
-        least_whole, least_fraction = (1, 0) if whole_part else (0, 1)
-    number = number * 100 if "%" in after else number
-    places, shortest = len(needed + optional), Decimal(object_text(number))
-    # A double's shortest digits are rounded, but its exact value settles what looks like a tie.
-    is_tie = abs(shortest.scaleb(places)) % 1 == Decimal("0.5")
-    rounded = (Decimal(number) if is_tie else shortest).quantize(Decimal(1).scaleb(-places), f"ROUND_{rounding}")
-    whole, _, fraction = f"{abs(rounded):f}".partition(".")
-    whole, fraction = whole.lstrip("0").zfill(least_whole), fraction.rstrip("0").ljust(least_fraction, "0")
-    if "," in whole_part and (size := len(whole_part.rpartition(",")[2])):
-        whole = re.sub(rf"(?<=\d)(?=(\d{{{size}}})+$)", ",", whole)
-    digits = f"{whole}.{fraction}" if fraction else whole or "0"
-    return f"{'-' * shortest.is_signed()}{before}{digits}{after}"
+    return _number_writer(pattern, rounding)(number)
+
+
+@cache
+def _number_writer(pattern: str, rounding: str) -> Callable[[float | Decimal], str]:
+    writer = DecimalFormat(pattern, Symbols("en"))
+    writer.rounding = rounding
+    return writer.format

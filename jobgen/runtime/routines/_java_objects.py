@@ -85,6 +85,21 @@ def cast(value: object, kind: type) -> Any:
     return value
 
 
+def toArray(items: Iterable[Any], given: list[Any]) -> list[Any]:
+    """Java fills the array that it is given, if that is long enough."""
+    found = list(items)
+    if len(found) > len(given):
+        return found
+    given[: len(found) + 1] = [*found, None][: len(given)]
+    return given
+
+
+def tokens(text: str, separators: str = " \t\n\r\f") -> Iterator:
+    """A StringTokenizer."""
+    marked = text.translate(dict.fromkeys(map(ord, separators), separators[:1]))
+    return Iterator(filter(None, marked.split(separators[0]) if separators else [text]))
+
+
 @pure
 def orElse(value: object, otherwise: object) -> Any:
     return otherwise if value is None else value

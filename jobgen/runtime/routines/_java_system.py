@@ -47,6 +47,17 @@ def delete(path: str) -> bool:
     return succeeds(os.remove, path) or succeeds(os.rmdir, path)
 
 
+def deletePath(path: str) -> bool:
+    (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.remove)(path)
+    return True
+
+
+def hostName() -> str:
+    from socket import gethostname
+
+    return gethostname()
+
+
 def createNewFile(path: str) -> bool:
     try:
         with open(path, "xb"):
@@ -157,6 +168,16 @@ def encodeUrl(text: str, encoding: str) -> str:
     from urllib.parse import quote_plus
 
     return quote_plus(text, "*", encoding, "replace").replace("~", "%7E")
+
+
+@pure
+def decodeUrl(text: str, encoding: str) -> str:
+    import re
+    from urllib.parse import unquote_plus
+
+    if re.search("%(?![0-9a-fA-F]{2})", text):
+        raise IllegalArgumentException(f"a % in {text!r} is not followed by two hexadecimal digits")
+    return unquote_plus(text, encoding)
 
 
 @pure

@@ -60,8 +60,18 @@ class Method:
     is_hash: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What a variable keeps of its value."""
+
+    wide: bool = False
+    """Whether it is likely to fill its type: a hash, or a BigDecimal with all the digits of a double."""
+    writable: bool = False
+    """Whether it is a bytearray or one of its bytes. Other arrays of bytes cannot change."""
+
+
 @dataclass(frozen=True)
-class Variable:
+class Variable(Traits):
     """A local variable, or a routine's field."""
 
     python: str
@@ -69,8 +79,6 @@ class Variable:
     nullable: bool = True
     natural: bool = False
     constant: object = None
-    wide: bool = False
-    writable: bool = False
 
 
 @dataclass(eq=False)

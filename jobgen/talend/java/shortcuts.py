@@ -113,6 +113,24 @@ def _format_date(receiver: Value | None, arguments: list[Value]) -> Value | None
     return None
 
 
+@_shortcut("TalendDate.parseDate")
+def _parse_leniently(_: Value | None, arguments: list[Value]) -> Value | None:
+    match arguments:
+        case [Value(type="String") as pattern, Value(type="String") as text, Value(constant=True)]:
+            pattern = PARAMETERS["datePattern"].prepare(pattern)
+            return built("TalendDate.parseDate($0, $1, lenient=True)", "Date", pattern, required(text))
+    return None
+
+
+@_shortcut("NumberFormat.format")
+def _format_number(receiver: Value | None, arguments: list[Value]) -> Value | None:
+    match receiver and receiver.code, arguments:
+        case cst.Call(cst.Attribute(attr=cst.Name("DecimalFormat")), [pattern]), [number]:
+            if unboxed(number.type) in (*WHOLE, "double", "BigDecimal"):
+                return built("Java.formatNumber($0, $1)", "String", Value(pattern.value, "String"), number)
+    return None
+
+
 @_shortcut("Calendar.getTime")
 def _calendar_time(receiver: Value | None, _: list[Value]) -> Value | None:
     return built("TalendDate.getCurrentDate()", "Date") if receiver and receiver.python == "Java.Calendar()" else None

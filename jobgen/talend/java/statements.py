@@ -240,7 +240,9 @@ class Statements:
         if is_enum := self.scope.own_class(subject.type) is not None:
             subject = built("$0.constant", "String", subject)
         is_enum = is_enum or subject.type == "DayOfWeek"
-        cases, could_break, self._can_break = [], self._can_break, False
+        leaves_early = any(map(_breaks_from_within, (each for _, body in switch_cases(node) for each in body)))
+        cases, outer = [], (self._can_break, self._before_continue)
+        self._can_break, self._before_continue = leaves_early, None if leaves_early else self._before_continue
         with self.scope.block():
             for labels, body in sorted(switch_cases(node), key=lambda case: None in case[0]):
                 known = [
@@ -251,8 +253,9 @@ class Statements:
                     raise Gap("java: case that is not a constant", text_of(node))
                 pattern = "_" if None in labels else " | ".join(constant_of(each.constant, "").python for each in known)
                 cases += [f"case {pattern}:", *indented(self.sequence(body))]
-        self._can_break = could_break
-        return [f"match {subject.python}:", *indented(cases)] if cases else []
+        self._can_break, self._before_continue = outer
+        lines = [f"match {subject.python}:", *indented(cases)] if cases else []
+        return ["for _ in range(1):  # a break leaves the match", *indented(lines)] if leaves_early else lines
 
     def _try_statement(self, node: Node) -> list[str]:
         clauses = [each for each in children(node) if each.type == "catch_clause"]
@@ -289,6 +292,11 @@ class Statements:
 
     def _synchronized_statement(self, node: Node) -> list[str]:
         return self.statement(part(node, "body"))
+
+
+def _breaks_from_within(node: Node) -> bool:
+    is_left_itself = node.type.endswith(("for_statement", "while_statement", "do_statement", "switch_expression"))
+    return node.type == "break_statement" or (not is_left_itself and any(map(_breaks_from_within, children(node))))
 
 
 def _never_gives_null(change: Node) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jobgen.runtime.routines import Java
-from jobgen.talend.java.environment import Gap, Variable
+from jobgen.talend.java.environment import Gap, Traits, Variable
 from jobgen.talend.java.java_types import (
     BITS,
     BOXES,
@@ -27,7 +27,7 @@ from jobgen.talend.java.signatures import is_subclass, lineage
 _PLAIN = ("String", "char", *WHOLE)  # what Python writes as Java does
 _CHANGEABLE = ("Collection", "Map", "CharSequence")
 # In Python these are values of other types, and would pass for them.
-_DISGUISED = re.compile(r"(Int|\w*Output)?Stream|Optional|LocalDate|Instant|Zoned|Period|Duration|java\.sql")
+_DISGUISED = re.compile(r"(Int|\w*put)?Stream|Optional|LocalDate|Instant|Zoned|Period|Duration|java\.sql")
 _WITH_TEXT = "null Object String Number BigDecimal Date File Path UUID StringBuilder Exception Collection View Map"
 _WITH_TEXT += " DayOfWeek"
 _WRITTEN_BY = dict.fromkeys(("LocalDate", "LocalDateTime"), "JavaTime.text") | {
@@ -38,7 +38,7 @@ _WRITTEN_BY = dict.fromkeys(("LocalDate", "LocalDateTime"), "JavaTime.text") | {
 
 
 @dataclass(frozen=True)
-class Value:
+class Value(Traits):
     code: Code
     type: str
     nullable: bool = False
@@ -48,12 +48,8 @@ class Value:
     """Whether it is a whole number that is never negative."""
     loose: bool = False
     """Whether it may have more bits than its type, until it is `settled`."""
-    wide: bool = False
-    """Whether it is likely to fill its type: a hash, or a BigDecimal with all the digits of a double."""
     factor: int = 1
     """The product of the constants that it has been multiplied by."""
-    writable: bool = False
-    """Whether it is a bytearray or one of its bytes. Other arrays of bytes cannot change."""
     is_fresh: bool = False
     """Whether it is text that is never the same object as a literal."""
     parts: tuple[Value, ...] = ()
