@@ -169,3 +169,15 @@ def test_wrong_settings_are_faults(project):
     project.steps("\n".join(reading(project, "a", None, PAIR, settings) for settings in WRONG_SETTINGS))
     for fault, expected in zip(project.faults(), WRONG_SETTINGS.values(), strict=True):
         assert expected in fault
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-16"])
+def test_a_byte_order_mark_that_contradicts_the_encoding_is_refused(project, saved_as):
+    project.steps("""
+        - tFileInputDelimited: {file: "${context.dir}/in.csv", schema: {a: string}, header: none, encoding: iso-8859-15}
+        - tLogRow
+    """)
+    project.file("in.csv", "\ufeffé\n".encode(saved_as))
+    result = project.run(code=1)
+    assert f"byte-order mark of {saved_as}, so it is not iso-8859-15; set `encoding: {saved_as}`" in result.stderr
+    assert not result.stdout

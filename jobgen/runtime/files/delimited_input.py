@@ -12,7 +12,7 @@ from jobgen.runtime.files.layout import DEFAULT_LAYOUT, is_empty
 from jobgen.runtime.files.ranges import line_starts, range_reader
 from jobgen.runtime.files.splitter import NO_SEPARATOR, Splitter
 from jobgen.runtime.files.table import HEADER_SEARCH_ROWS, TextTable
-from jobgen.runtime.files.text import CHUNK_BYTES, TextFault, count_lines, marked_encoding, text_chunks
+from jobgen.runtime.files.text import CHUNK_BYTES, TextFault, count_lines, text_chunks
 from jobgen.runtime.values.options import DEFAULT_OPTIONS
 
 TYPE_CHECKING = False
@@ -55,7 +55,7 @@ class DelimitedReader(TextTable):
         reject: Receiver | None = None,
     ) -> None:
         super().__init__(step, schema, file, reject, optional=optional, layout=layout, options=options)
-        self.encoding = encoding = marked_encoding(self.input, encoding) if self.input else encoding
+        self.encoding = encoding
         self.row_separator = None if row_separator == "\n" else row_separator
         # A chunk's fields should fit the processor's cache, but each column has a fixed cost for each chunk.
         self._chunk_bytes = min(max(3000 * len(schema), CHUNK_BYTES // 2), 2 * CHUNK_BYTES)

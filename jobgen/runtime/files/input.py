@@ -52,13 +52,6 @@ class InputFile(Participant):
             reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
             raise JobError(f"cannot read {self.path}: {reason}") from error
 
-    def peek(self) -> bytes:
-        """Some of the bytes that `read` gives next."""
-        try:
-            return self.file.peek(4)  # type: ignore[attr-defined, no-any-return]
-        except self._faults:
-            return b""  # `read` says why
-
     def progress(self) -> float | None:
         return min(self._stored.tell() / self.size, 1.0) if self.size and not self._stored.closed else None
 

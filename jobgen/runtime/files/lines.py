@@ -10,7 +10,7 @@ from jobgen.runtime.files.input import open_input
 from jobgen.runtime.files.layout import BY_POSITION
 from jobgen.runtime.files.splitter import NO_SEPARATOR, Splitter
 from jobgen.runtime.files.table import Malformed, TextTable, apart_from_malformed
-from jobgen.runtime.files.text import marked_encoding, text_chunks
+from jobgen.runtime.files.text import text_chunks
 from jobgen.runtime.values.options import DEFAULT_OPTIONS, ParseOptions
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ _AS_THEY_STAND = ParseOptions(keep_empty_text=True)
 def line_blocks(opened: InputFile, encoding: str, row_separator: str | None) -> Iterator[Block]:
     """Raw blocks whose one field is the line."""
     row_separator = None if row_separator == "\n" else row_separator
-    chunks = text_chunks(opened.read, marked_encoding(opened, encoding), row_separator)
+    chunks = text_chunks(opened.read, encoding, row_separator)
     splitter = Splitter(NO_SEPARATOR, quote=None, row_separator=row_separator)
     return splitter.blocks(chunks, lambda number: f"{opened.path}, line {number}")
 
@@ -64,7 +64,7 @@ class LineReader(TextTable):
         reject: Receiver | None = None,
     ) -> None:
         super().__init__(step, schema, file, reject, optional=optional, layout=layout, options=options)
-        self.encoding = marked_encoding(self.input, encoding) if self.input else encoding
+        self.encoding = encoding
         if self.input:
             raw = chain.from_iterable(map(self.cut, line_blocks(self.input, encoding, row_separator)))
             self.data = self.start_table(raw, self.path, may_be_empty=optional)

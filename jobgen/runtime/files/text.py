@@ -10,15 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from jobgen.runtime.files.input import InputFile
-
 CHUNK_BYTES = 1 << 16
 MAX_ROW_CHARACTERS = 32_000_000
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _CONTAINER_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -38,10 +32,13 @@ def check_encoding(encoding: str) -> str:
     return encoding
 
 
-def marked_encoding(opened: InputFile, declared: str) -> str:
-    """A byte-order mark settles the encoding, whatever the step says."""
-    start = opened.peek()
-    return next((name for marks, name in _MARKS if start.startswith(marks)), check_encoding(declared))
+def _check_mark(start: bytes, encoding: str) -> None:
+    """A one-byte encoding would read a Unicode file without complaint, and garble it."""
+    for mark, name in _MARKS.items():
+        if start.startswith(mark) and not codecs.lookup(encoding).name.startswith("utf"):
+            raise TextFault(
+                f"starts with the byte-order mark of {name}, so it is not {encoding}; set `encoding: {name}`"
+            )
 
 
 def count_lines(text: str, row_separator: str | None = None) -> int:
@@ -65,6 +62,8 @@ def text_chunks(
     while True:
         # A long line is not copied once for each small read.
         data = read(max(CHUNK_BYTES if from_start else size, len(rest)))
+        if from_start:
+            _check_mark(data, encoding)
         try:
             text = rest + decode(data, final=not data)
         except UnicodeError as error:
