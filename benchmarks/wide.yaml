@@ -117,6 +117,14 @@ sort_moments:
     - tSortRow: [opened]
     - tFileOutputDelimited: OUT/result.csv
 
+sort_sorted:
+  title: tSortRow, of rows that are in order
+  share: 0.5
+  steps: |
+    - tFileInputDelimited: {file: IN/sales.csv, schema: sales}
+    - tSortRow: [id]
+    - tFileOutputDelimited: OUT/result.csv
+
 unique:
   title: tUniqRow
   steps: |

@@ -317,6 +317,10 @@ def sort_moments():
     write(pd.read_csv(f"{IN}/moments.csv", parse_dates=["opened"]).sort_values("opened"))
 
 
+def sort_sorted():
+    write(sales().sort_values("id"))
+
+
 def aggregate_distinct():
     write(sales().groupby("id", as_index=False).agg(total=("quantity", "sum")))
 

@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cmp_to_key
+from heapq import heappop, heappush
 from itertools import chain, count
 from math import isqrt
 from operator import itemgetter
@@ -31,6 +32,7 @@ _RUN_BYTES = 6 << 20  # rows that fit the processor's cache are sorted and packe
 _WORTH_PILING = 1000  # rows
 _REPEATS_IN_SAMPLE = 40  # which 2 * sqrt(n) of n rows show if each value has about 20 rows
 _MEASURED_EVERY = 100  # rows
+_FEWEST_IN_ROUND = 16  # batches
 _SMALLEST_BATCH = 8
 _SAMPLES = 8  # of the rows that have come since the last look at their size
 
@@ -196,23 +198,23 @@ class Sorter(RowSource):
             spool.close()
 
     def _merged(self, sources: Iterable[Run]) -> Iterator[list[Row]]:
-        """Each round takes from every run the rows that nothing still on disk can come before, and sorts those."""
-        order = cmp_to_key(self._compare)
-        runs: list[tuple[list[Row], Run]] = [([], batches) for batches in sources]
-        while True:
-            for rows, batches in runs:
-                if len(rows) < self._batch_rows:
-                    rows += next(batches, ())
-            if not (runs := [run for run in runs if run[0]]):
-                return
-            lasts = [order(rows[-1]) for rows, _ in runs]
-            lowest = min(range(len(runs)), key=lasts.__getitem__)
+        """Each round reads on in the runs that are furthest behind, and sorts the rows that no unread one precedes."""
+        order, runs = cmp_to_key(self._compare), list(sources)
+        taken = [list(next(run)) for run in runs]
+        behind = sorted((order(rows[-1]), number) for number, rows in enumerate(taken))  # a heap
+        while behind:
+            for _ in range(max(len(runs) // 2, _FEWEST_IN_ROUND)):
+                if behind:
+                    _, number = heappop(behind)
+                    if batch := list(next(runs[number], ())):
+                        taken[number] += batch
+                        heappush(behind, (order(batch[-1]), number))
             ready: list[Row] = []
-            for number, (rows, _) in enumerate(runs):
-                if lasts[lowest] < order(rows[0]):
-                    continue
-                # Among equal rows, those of an earlier run come first.
-                end = (bisect_right if number <= lowest else bisect_left)(rows, lasts[lowest], key=order)
+            for number, rows in enumerate(taken):
+                end = len(rows)
+                if behind:  # among equal rows, those of an earlier run come first
+                    bound, lowest = behind[0]
+                    end = (bisect_right if number <= lowest else bisect_left)(rows, bound, key=order)
                 ready += rows[:end]
                 del rows[:end]
             yield _sorted(ready, self._keys)
