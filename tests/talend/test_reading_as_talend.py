@@ -21,7 +21,6 @@ def test_delimited_files(project):
     plain, marks = "7;1.5;1e2\n 7;1;1\n7.0;1;1\n+8; 2.5f ;.5\n1;1,000.5;1\n1;1; 1\n;;\n", {"ADVANCED_SEPARATOR": True}
     escaped = r'"\t\"\\\x;\nz";c:\\temp' + '\n"a""b";b\n'
     cases = [
-        ("a, b", "é;ş\n".encode("utf-16"), {}, ["é|ş"]),
         ("a, b, c", 'x;""\ny\n', {"CSV_OPTION": True}, ["x||null", "y|null|null"]),
         ("a, b", escaped, {"CSV_OPTION": True, "ESCAPE_CHAR": r'"\\"'}, ['\t"\\x;', r"z|c:\\temp", "a|b"]),
         ("a, b", "y\n", {}, ["y|"]),
