@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.rows import BLOCK_ROWS, RowSource
+from jobgen.runtime.values.format import column_formatter
+from jobgen.runtime.values.spelled import is_spelled, unspeller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
     from typing import Any
 
     from jobgen.runtime.rows import Block
     from jobgen.runtime.schema import Column, Schema
     from jobgen.runtime.spool import Spool
     from jobgen.runtime.step import Step
+    from jobgen.runtime.values.batch import ColumnFunction
 
     Columns = Sequence[Sequence[Any]]
 
@@ -110,24 +113,46 @@ def match_columns(given: Schema, wanted: Schema) -> list[int]:
     return list(range(len(wanted)))
 
 
-def blocks_of(batches: Iterable[Batch], schema: Schema, place: Callable[[int], str]) -> Iterator[Block]:
-    """The rows, numbered from 1, in the columns and types of `schema`."""
+def blocks_of(
+    batches: Iterable[Batch], schema: Schema, place: Callable[[int], str], as_text: Collection[str] = ()
+) -> Iterator[Block]:
+    """The rows, numbered from 1, in the columns and types of `schema`. Those in `as_text` come spelled."""
     given: Schema = ()
-    picks: list[int] = []
+    readers: list[tuple[int, _Reader]] = []
     start = 1
     for batch in batches:
-        if batch.schema is not given:
-            given, picks = batch.schema, match_columns(batch.schema, schema)
+        if batch.schema != given:
+            given = batch.schema
+            pairs = zip(match_columns(given, schema), schema, strict=True)
+            readers = [(at, _Reader(given[at], each, len(schema), each.name in as_text)) for at, each in pairs]
         columns = batch.columns()
         numbers = range(start, start + len(columns[0]))
-        yield (
-            numbers,
-            [
-                columns[index] if _fits(given[index], column) else _converted(columns[index], column, numbers, place)
-                for index, column in zip(picks, schema, strict=True)
-            ],
-        )
+        yield numbers, [reader.read(columns[at], numbers, place) for at, reader in readers]
         start = numbers.stop
+
+
+class _Reader:
+    """Gives a batch's column, which may be spelled, as it is wanted."""
+
+    def __init__(self, given: Column, wanted: Column, column_count: int, as_text: bool) -> None:
+        self._given, self._wanted, self._column_count, self._as_text = given, wanted, column_count, as_text
+        self._fits = _fits(given, wanted)
+        self._keeps_text = as_text and self._fits and given.scale == wanted.scale and not wanted.pattern
+        self._unspell: ColumnFunction | None = None
+        self._spell: ColumnFunction | None = None
+
+    def read(self, values: Sequence[Any], numbers: range, place: Callable[[int], str]) -> Sequence[Any]:
+        if is_spelled(self._given, values):
+            if self._keeps_text:
+                return values
+            self._unspell = self._unspell or unspeller(self._given, self._column_count)
+            values = self._unspell(values)
+        if not self._fits:
+            values = _converted(values, self._wanted, numbers, place)
+        if self._as_text:
+            self._spell = self._spell or column_formatter(self._wanted, null=None)
+            return self._spell(values)
+        return values
 
 
 def _fits(given: Column, wanted: Column) -> bool:
@@ -153,7 +178,7 @@ class BatchSource(RowSource):
         self._batches = batches
 
     def blocks(self) -> Iterator[Block]:
-        return blocks_of(self._batches, self.schema, self.place)
+        return blocks_of(self._batches, self.schema, self.place, self._as_text)
 
     def close(self) -> None:
         self._batches = ()

@@ -139,3 +139,30 @@ def test_a_child_without_a_buffer_has_no_rows_to_give(project):
 def test_faults(project, steps, fault):
     (found,) = project.steps(SHOPS + steps).faults()
     assert fault in found
+
+
+def test_columns_that_stay_text_come_back_as_texts_or_values_beside_those_of_other_writers(project):
+    project.file("in.csv", "id,rent,at\n01,10.5,2026-01-31 10:00:00.25\n2,,\n")
+    project.steps("""
+        - tFileInputDelimited:
+            file: ${context.dir}/in.csv
+            schema: {id: integer, rent: "decimal(6,2)", at: datetime}
+        - tHashOutput: shops
+        - tFixedFlowInput:
+            schema: {id: integer, rent: "decimal(6,2)", at: datetime}
+            rows: [[3, 7, "2026-02-01 00:00:00"]]
+        - tHashOutput: shops
+        - tHashInput: shops
+        - tSortRow: [rent]
+        - tLogRow:
+        - tHashInput: shops
+        - tPythonRow: print(row.id + 1, repr(row.rent), row.at and row.at.microsecond)
+        - tHashInput: {hash: shops, schema: {rent: "decimal(8,3)", at: 'datetime "dd/MM"'}}
+        - tLogRow:
+    """)
+    assert project.script().count("as_text=") == 3
+    assert project.run().lines == [
+        *("2||", "3|7.00|2026-02-01 00:00:00", "1|10.50|2026-01-31 10:00:00.250000"),
+        *("2 Decimal('10.50') 250000", "3 None None", "4 Decimal('7.00') 0"),
+        *("10.500|31/01", "|", "7.000|01/02"),
+    ]

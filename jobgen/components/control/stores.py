@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from jobgen.components.api import (
+    Column,
     Columns,
     Fault,
     PlannedStep,
@@ -30,9 +31,12 @@ class _Output(Sink):
     def options(self, step: StepWriter) -> dict[str, object]:
         return {}
 
+    def takes_text(self, column: Column) -> bool:
+        return not column.pattern  # which may leave out a part of the value
+
     def emit(self, step: StepWriter) -> None:
         writer = step.open(StoreWriter, step.row.schema, name=self.store(step.plan), **self.options(step))
-        step.write(f"{writer}.add({step.row.packed})")
+        step.hand_over(writer, self.takes_text)
         step.send(step.row)
 
 
@@ -46,6 +50,7 @@ def _writers(step: PlannedStep) -> dict[str, list[PlannedStep]]:
 
 
 class _Input(Source):
+    can_spare = True
     publishes = ("NB_LINE",)
     touches = Touches()
 
@@ -123,6 +128,9 @@ class HashOutput(_Output):
 
     def options(self, step: StepWriter) -> dict[str, object]:
         return {"append": self.append, "unique_by": self.unique_by}
+
+    def takes_text(self, column: Column) -> bool:
+        return super().takes_text(column) and column.name not in self.unique_by
 
 
 class HashInput(_Input):

@@ -10,10 +10,8 @@ from jobgen.runtime.db.tables import checked_name, no_such_table, no_transaction
 from jobgen.runtime.db.transaction import transaction
 from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.rows import RowSink, columns_of
-from jobgen.runtime.values.batch import around_nulls, memo_entries
 from jobgen.runtime.values.faults import shown
-from jobgen.runtime.values.parse import ParseOptions, column_parser
-from jobgen.runtime.values.spelled import is_spelled
+from jobgen.runtime.values.spelled import is_spelled, unspeller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -183,9 +181,8 @@ class TableWriter(RowSink):
 
     def _values(self, at: int, spelled: Sequence[Any]) -> Sequence[Any]:
         if at not in self._parsers:
-            options, entries = ParseOptions(decimal_separator="."), memo_entries(len(self.schema))
-            self._parsers[at] = column_parser(self.schema[at], options, entries)
-        return around_nulls(self._parsers[at], spelled)
+            self._parsers[at] = unspeller(self.schema[at], len(self.schema))
+        return self._parsers[at](spelled)
 
     def _shown(self, row: Row, at: int) -> str:
         field = [row[at + 1]]

@@ -203,6 +203,8 @@ class XmlRows(Selection):
 
     def _spelt_like(self, name: str, tags: set[str], row_tag: str) -> set[str]:
         """The tags of about this name that have no prefix, or that of the row."""
+        if tags.issubset(self.paths):  # each is some column's very name
+            return tags & {name}
         row_space = row_tag.removesuffix(_local(row_tag))
         names = {name, *other_spellings(name, set(map(_local, tags)), self.paths)}
         unprefixed = (tag for each in names for tag in self._namespaces.matching(each, tags))

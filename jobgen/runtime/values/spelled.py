@@ -6,7 +6,7 @@ to check that is several times quicker than to make a value and write it again.
 
 from __future__ import annotations
 
-from jobgen.runtime.values.batch import Memo, memo_entries
+from jobgen.runtime.values.batch import Memo, around_nulls, memo_entries
 from jobgen.runtime.values.format import column_formatter
 from jobgen.runtime.values.numerals import decimal_mark
 
@@ -38,6 +38,15 @@ def or_spelled(column: Column, format_column: ColumnFunction, null: str | None =
         return values if all(values) else [text or null for text in values]
 
     return write
+
+
+def unspeller(column: Column, column_count: int) -> ColumnFunction:
+    """Gives a spelled column its values again."""
+    from jobgen.runtime.values.options import ParseOptions
+    from jobgen.runtime.values.parse import column_parser
+
+    parse = column_parser(column, ParseOptions(decimal_separator="."), memo_entries(column_count))
+    return lambda texts: around_nulls(parse, texts)
 
 
 def column_speller(
