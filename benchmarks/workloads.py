@@ -10,7 +10,7 @@ import yaml
 from benchmarks.inputs import INPUTS
 
 HERE = Path(__file__).parent
-SUITES = ("targets", "wide")
+SUITES = {"targets": "targets.yaml", "wide": "wide/*.yaml"}
 _WORDS = {
     r"\b(IN|OUT)(/[\w.]+)": r'"${context.\1}\2"',
     r"\bDATABASE\b": 'url: "${context.URL}", password: env:DB_PASSWORD',
@@ -48,8 +48,12 @@ def rows_for(size: int, share: float) -> int:
 
 
 def read_workloads() -> list[Workload]:
-    suites = {suite: yaml.safe_load((HERE / f"{suite}.yaml").read_text("utf-8")) for suite in SUITES}
-    return [Workload(name, suite, **settings) for suite, each in suites.items() for name, settings in each.items()]
+    return [
+        Workload(name, suite, **settings)
+        for suite, files in SUITES.items()
+        for file in sorted(HERE.glob(files))
+        for name, settings in yaml.safe_load(file.read_text("utf-8")).items()
+    ]
 
 
 def write_project(root: Path, jobs: dict[str, str]) -> None:
