@@ -39,6 +39,8 @@ def joined(project, options):
         ("match: all", "1|West 2|East 2|Moldova 3| 4|", None),
         ("match: all, join: inner", "1|West 2|East 2|Moldova", "2 rows had no match"),
         ("match: all, filter: regions.rate > 0.2", "1| 2|Moldova 3| 4|", None),
+        ("match: all, filter: regions.rate > 0.2, failed_matches: miss", "1| 2| 2|Moldova 3| 4|", None),
+        ("match: all, filter: regions.rate > 0.2, failed_matches: drop", "2|Moldova 3| 4|", None),
         ("match: first, filter: regions.rate < 0.2", "1|West 2| 3| 4|", None),
     ],
 )
@@ -170,6 +172,7 @@ def test_join(project):
     [
         ("lookups: {regions: {keys: {city: row.id}}}", "this is integer, which never equals regions.city"),
         ("lookups: {regions: {keys: {cty: row.city}}}", "regions has no column 'cty'. Did you mean city?"),
+        ("lookups: {regions: {failed_matches: miss}}", "`failed_matches` needs `filter` and `match: all`"),
         ("lookups: {region: {}}", "there is no step 'region'. Did you mean regions?"),
         ("outputs: {a: {takes: lookup_misses}}", "a would get no row"),
         ("outputs: {a: {}}", "no step takes this output"),

@@ -50,6 +50,11 @@ class Lookup(Matching):
         "The step or output that gives its rows. By default the step of its name.", None, alias="from"
     )
     filter: Condition | None = setting("What a match must meet too. It can read the lookup's own columns.", None)
+    failed_matches: Literal["ignore", "miss", "drop"] = setting(
+        "With `match: all`, a row whose matches all fail `filter` is one miss. As in Talend, `miss` makes a miss of "
+        "each match that fails, and `drop` makes none.",
+        "ignore",
+    )
     reload: dict[Text, Expression] | bool = setting(
         "Read the lookup again for each row, after setting these keys of globalMap.", False
     )
@@ -95,6 +100,13 @@ class Joiner:
             step.pick(matching.keys, step.lookup(name), name)
             if matching.match_null_keys and not matching.keys:
                 step.fault(matching.where("match_null_keys"), f"{name} has no `keys`, so leave this out")
+            takes_all = matching.match == "all" or not (matching.match or matching.keys)
+            if (
+                isinstance(matching, Lookup)
+                and matching.given("failed_matches")
+                and not (takes_all and matching.filter)
+            ):
+                step.fault(matching.where("failed_matches"), "`failed_matches` needs `filter` and `match: all`")
 
     def _match(self, name: str) -> str:
         return self.matchings[name].match or ("unique" if self.matchings[name].keys else "all")
@@ -149,30 +161,37 @@ class Joiner:
         match, kept = step.name(f"{name}_match"), step.new_row(self._kept(name), name)
         found = step.name(f"{name}_matches") if every else match
         condition = matching.filter if isinstance(matching, Lookup) else None
+        failed = matching.failed_matches if isinstance(matching, Lookup) else "ignore"
+        candidates = step.name("candidates") if condition and every else None
         row = kept.pick(joined_columns(step.plan.lookup(name)))
         with self.guard([*matching.keys.values(), condition]):
             key = _key([self._key_part(name, column, each) for column, each in matching.keys.items()])
             step.write(f"{found} = {find}({key})" + (f" if {self.joined} is not None else None" if self.joined else ""))
             if condition:
                 step.see(name, row)
-                self._filter(found, kept, condition, every)
+                self._filter(found, kept, condition, candidates, keeps_misses=failed == "miss")
         if every:
             no_match = step.script.module.imported(lookups.__name__, "NO_MATCH")
-            blocks.enter_context(step.repeat(f"for {match} in {found} or {no_match}:"))
+            turns = f"{found} if {candidates} else {no_match}" if failed == "drop" else f"{found} or {no_match}"
+            blocks.enter_context(step.repeat(f"for {match} in {turns}:"))
         if kept.values:
             step.write(f"{_targets(kept)} = {match} or {literal((None,) * len(kept.values))}")
         step.see(name, Row(row.schema, row.values, found=match))
         if matching.join == "inner":
             self.joined = match
 
-    def _filter(self, found: Python, kept: Row, condition: Condition, every: bool) -> None:
+    def _filter(
+        self, found: Python, kept: Row, condition: Condition, candidates: Python | None, keeps_misses: bool
+    ) -> None:
         step = self.step
-        if every:
-            candidates = step.name("candidates")
+        if candidates:
             step.write(f"{candidates}, {found} = {found} or (), []")
-            loop = f"for {_targets(kept) or '()'} in {candidates}:"
-            with step.block(loop), step.block(f"if {step.expression(condition)}:"):
-                step.write(f"{found}.append({literal(kept.values)})")
+            with step.block(f"for {_targets(kept) or '()'} in {candidates}:"):
+                with step.block(f"if {step.expression(condition)}:"):
+                    step.write(f"{found}.append({literal(kept.values)})")
+                if keeps_misses:
+                    with step.block("else:"):
+                        step.write(f"{found}.append(None)")
             return
         with step.block(f"if {found} is not None:"):
             if kept.values:
