@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
@@ -17,6 +16,7 @@ from jobgen.talend.secrets import is_empty_password, is_secret_name, is_vague, r
 
 _TYPES = TYPES | {"Password": "password", "File": "file", "Directory": "directory"}
 _TEXT_TYPES = ("string", "file", "directory", "object")
+_ESCAPES = {"n": "\n", "b": "\b", "f": "\f", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 
 
 @dataclass
@@ -90,12 +90,14 @@ def _settle(name: str, variable: Variable, contexts: list[str], owner: str) -> N
 
 
 def _unquoted(text: str) -> str:
+    """Studio replaces one escape after the other, so the `\\t` of a doubled backslash before `temp` is a tab too."""
     if len(text) < 2 or text[0] not in "'\"" or text[-1] != text[0]:
-        return text
-    with suppress(java.Gap):
-        if '"' not in text[1:-1].replace('\\"', ""):
-            return str(java.constant(f'"{text[1:-1]}"'))
-    return text[1:-1]
+        return text.removeprefix('"') if len(text) > 1 else text
+    text = text[1:-1]
+    for letter, character in _ESCAPES.items():
+        text = text.replace(f"\\{letter}", character)
+    text = re.sub(r"\\u([0-9A-Fa-f]{4})", lambda found: chr(int(found[1], 16)), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16")
 
 
 def definition_of(contexts: Contexts, overrides: dict[str, dict[str, str | None]] | None = None) -> dict[str, object]:

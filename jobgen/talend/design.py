@@ -153,12 +153,25 @@ class Design:
 
     def flow_of(self, node: Node) -> list[Node]:
         """Those that rows join to it, but not as a lookup."""
+        return self.running_with(node, ())
+
+    def running_with(self, node: Node, ends_of_flows: tuple[str, ...]) -> list[Node]:
+        """The same, short of these components."""
         found = [node]
         for each in found:
             ends = [
                 end for link in (*self.into(each, ROWS), *self.out_of(each, ROWS)) for end in (link.source, link.target)
             ]
-            found += [end for end in dict.fromkeys(ends) if end not in found]
+            found += [end for end in dict.fromkeys(ends) if end not in found and end.component not in ends_of_flows]
+        return found
+
+    def reached_from(self, node: Node, *kinds: str) -> list[Node]:
+        """It, and those that such links lead to."""
+        found = [node]
+        for each in found:
+            found += [
+                end for end in dict.fromkeys(link.target for link in self.out_of(each, *kinds)) if end not in found
+            ]
         return found
 
     def node(self, id: str) -> Node | None:

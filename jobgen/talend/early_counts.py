@@ -2,27 +2,40 @@
 
 import re
 
-from jobgen.talend.design import ROWS, Design, Node
+from jobgen.talend.design import ITERATE, ROWS, RUN_IF, STEP_OK, Design, Node
 from jobgen.talend.job_state import JobState
 
+ENDS_A_FLOW = ("tAggregateRow", "tSortRow", "tDenormalize")
 _COUNT = re.compile(r'globalMap\s*\.\s*get\s*\(\s*"((\w+?_\d+)_NB_(?:LINE\w*|UNIQUES|DUPLICATES))"')
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
-_ENDS_A_FLOW = ("tAggregateRow", "tSortRow", "tDenormalize")
+
+
+def without_comments(java: str) -> str:
+    return _COMMENT.sub(r"\1", java)
 
 
 def check_counts(job: JobState) -> None:
-    for node in job.design.nodes:
+    design = job.design
+    for node in design.nodes:
         at_end = node.parameters.values.get("CODE_END")
-        code = "\n".join(_COMMENT.sub(r"\1", text) for text in node.texts() if "_NB_" in text and text != at_end)
-        for key, owner in dict.fromkeys(_COUNT.findall(code)):
-            if owner in (each.id for each in _running_with(node, job.design)):
-                job.report.gap("globalMap: a count during its own flow", node.id, f"{key} is still null in Talend")
+        own = [text for text in node.texts() if text != at_end]
+        conditions = [link.parameters.values.get("CONDITION", "") for link in design.into(node, RUN_IF)]
+        for texts, is_own in ((own, True), (conditions, False)):
+            code = "\n".join(without_comments(text) for text in texts if "_NB_" in text)
+            for key, owner in dict.fromkeys(_COUNT.findall(code)):
+                running = design.running_with(node, ENDS_A_FLOW) if is_own else []
+                if owner in (each.id for each in (*running, *_still_open(node, design))):
+                    job.report.gap("globalMap: a count during its own flow", node.id, f"{key} is still null in Talend")
 
 
-def _running_with(node: Node, design: Design) -> list[Node]:
-    found = [node]
-    for each in found:
-        links = (*design.into(each, ROWS), *design.out_of(each, ROWS))
-        ends = dict.fromkeys(end for link in links for end in (link.source, link.target))
-        found += [end for end in ends if end not in found and end.component not in _ENDS_A_FLOW]
+def _still_open(node: Node, design: Design) -> list[Node]:
+    """The nodes of the flows that have started this one before their own end."""
+    found, callers = [], [node]
+    for each in callers:
+        for link in (link for link in design.links if link.target is each):
+            if link.kind == ITERATE and link.source.component == "tFlowToIterate":
+                found += design.running_with(link.source, ENDS_A_FLOW)
+            elif link.kind in (STEP_OK, RUN_IF):
+                found += design.reached_from(link.source, ROWS)[1:]
+            callers += [link.source] * (link.source not in callers)
     return found

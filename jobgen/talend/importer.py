@@ -16,6 +16,7 @@ from jobgen.talend.job import job_text
 from jobgen.talend.job_settings import add_hidden_nodes
 from jobgen.talend.job_state import Child, JobState, SharedSchemas
 from jobgen.talend.joblets import expand_joblets
+from jobgen.talend.mappers.elt import fold_elt_maps
 from jobgen.talend.mappers.record_sets import pair_record_sets
 from jobgen.talend.naming import free_name
 from jobgen.talend.report import JobReport
@@ -30,6 +31,7 @@ from jobgen.talend.routines import project_routines
 from jobgen.talend.source import Damaged, Source
 from jobgen.talend.steps import StepWriter, needs_work
 from jobgen.talend.text_documents import retype_documents
+from jobgen.talend.timing import keep_order_of_events
 from jobgen.talend.yaml_text import yaml_text
 
 _RESERVED_FOLDERS = ("contexts", "schemas", "routines", "data")
@@ -64,7 +66,9 @@ class _Importer:
             taken.add((name := free_name(item.label, taken)).lower())
             process = self._root(item, report=False)
             contexts = read_contexts([] if process is None else process.findall("context"), name, {})
-            self.children[item] = Child(name, item.version, contexts)
+            writers = () if process is None else process.findall("node[@componentName='tBufferOutput']")
+            buffers = [[each.get("name", "") for each in writer.iter("column")] for writer in writers]
+            self.children[item] = Child(name, item.version, contexts, buffers)
             parameters = () if process is None else process.iter("elementParameter")
             self.statements[item.project] += [
                 each.get("value", "") for each in parameters if each.get("field") == "MEMO_JAVA"
@@ -160,10 +164,12 @@ class _Importer:
         drop_what_never_runs(design, report)
         add_missing_iterations(design)
         pair_record_sets(design)
+        fold_elt_maps(design)
         make_flat_xml_maps_plain(design)
         retype_documents(design)
         start_flows_of_actions(design)
         hold_rows_of_loops(design)
+        keep_order_of_events(design, report)
         environment = java.Environment(context=contexts.java_types(), routines=routines)
         labels = {each.id: each.label for each in project.of_kind("metadata")}
         job = JobState(design, contexts, environment, report, self.schemas, self._callable_from(project), labels)

@@ -17,6 +17,8 @@ class Child:
     name: str
     version: str
     contexts: Contexts
+    buffers: list[list[str]]
+    """The names of each tBufferOutput's columns."""
 
 
 @dataclass

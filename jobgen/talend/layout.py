@@ -189,8 +189,8 @@ class Layout:
         if any(link.parameters.on("ENABLE_PARALLEL") for link in links):
             self.job.report.note(f"The passes of {step.node.id} run one after another.")
         collected = [link for link in links if link.target.component == "tIterateToFlow"]
-        body = [each for link in links if link not in collected for each in self._flow(link.target)]
-        after = [each for link in collected for each in self._flow(link.target)]
+        body = [each for link in links if link not in collected for each in self._body(link.target)]
+        after = [each for link in collected for each in self._body(link.target)]
         if step.main and iterates:
             step.main.each += body or ([] if after else [Step("tPython", f"{step.node.id}_nothing", {"code": "pass"})])
             return after

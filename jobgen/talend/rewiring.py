@@ -78,17 +78,21 @@ def hold_rows_of_loops(design: Design) -> None:
     """A tUnite takes the rows of all the passes of a loop above it, so they wait for it in a hash."""
     for unite in [node for node in design.nodes if node.component == "tUnite"]:
         for link in design.into(unite, ROWS):
-            if not (loop := _outermost_loop(design, link.source)):
-                continue
-            schema, id = Metadata("FLOW", "", link.columns), f"{unite.id}_{link.label}"
-            writer = make_node("tHashOutput", id, schema)
-            reader = make_node("tHashInput", f"{id}_all", schema, LIST=id, RELEASE_CACHE="true")
-            design.nodes += [writer, reader]
-            design.links += [
-                Link(ROWS, reader, unite, link.label, merge_order=link.merge_order),
-                Link(BEFORE, loop, reader),
-            ]
-            link.target = writer
+            if loop := _outermost_loop(design, link.source):
+                hold_rows(design, link, loop)
+
+
+def hold_rows(design: Design, link: Link, first: Node) -> None:
+    """The link's rows go on only when all that `first` starts has ended."""
+    schema, id = Metadata("FLOW", "", link.columns), f"{link.target.id}_{link.label}"
+    writer = make_node("tHashOutput", id, schema)
+    reader = make_node("tHashInput", f"{id}_all", schema, LIST=id, RELEASE_CACHE="true")
+    design.nodes += [writer, reader]
+    design.links += [
+        Link(ROWS, reader, link.target, link.label, merge_order=link.merge_order),
+        Link(BEFORE, first, reader),
+    ]
+    link.target = writer
 
 
 def _outermost_loop(design: Design, node: Node) -> Node | None:

@@ -20,6 +20,7 @@ from jobgen.talend.steps import Rows, Settings, Step, needs_work
 from jobgen.talend.yaml_text import Block, Python, Statements
 
 ERROR_COLUMNS = (Column("errorCode"), Column("errorMessage"))
+_AS_JAVA_PRINTS = "EEE MMM dd HH:mm:ss zzz yyyy"
 _NOT_CODE = r'"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)*\'|//[^\n]*|/\*.*?\*/'
 _MEMBER = re.compile(rf"(?s){_NOT_CODE}|(?<![\w.$])([\w$]+\.[\w$]+)")
 
@@ -179,12 +180,14 @@ class Translation:
                 "tFilterColumns", "columns", selection(list(have), names(columns)) | given(rename=rename), arranged
             )
 
-    def format_as_declared(self) -> None:
+    def format_as_declared(self, *, as_text: bool = False) -> None:
         """Talend writes values by the writer's own schema: its order, its date patterns and its decimal places."""
         self.arrange(self.node.columns)
         changes = {}
         for column, actual in zip(self.node.columns, self.input, strict=True):
-            if actual.type == column.type == "datetime" and actual.pattern != column.pattern:
+            if actual.type == column.type == "datetime" and as_text and not column.pattern_source.strip():
+                changes[column.name] = f'datetime "{_AS_JAVA_PRINTS}"'
+            elif actual.type == column.type == "datetime" and actual.pattern != column.pattern:
                 self.check_types((column,))
                 changes[column.name] = column.spec()
             elif actual.type == column.type == "decimal" and column.precision is not None:

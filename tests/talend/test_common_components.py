@@ -38,6 +38,7 @@ def test_a_double_reaches_a_childs_text_variable_as_java_spells_it(project):
     table = [{"PARAM_NAME_COLUMN": name, "PARAM_VALUE_COLUMN": value} for name, value in values.items()]
     job.node("tJava_1", CODE='globalMap.put("big", 2e7);').link("tJava_1", "tRunJob_1", "SUBJOB_OK")
     call = {"PROCESS__PROCESS_TYPE_PROCESS": "_Child", "PROCESS__PROCESS_TYPE_CONTEXT": "Default"}
+    call |= {"TRANSMIT_ORIGINAL_CONTEXT": False}
     imported(project, job.node("tRunJob_1", CONTEXTPARAMS=table, TRANSMIT_WHOLE_CONTEXT=True, **call), child)
     assert project.run().lines == ["1.0E7 2.0E7 true 1.0E-4"]
 

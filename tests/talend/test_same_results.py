@@ -121,7 +121,9 @@ def test_a_negative_limit_in_a_variable_is_no_limit(project):
     assert (project.run().lines, project.run(most=1).lines) == (["x", "y"], ["x"])
 
 
-@pytest.mark.parametrize(("mode", "found"), [("UNIQUE_MATCH", ""), ("FIRST_MATCH", ""), ("ALL_MATCHES", "2")])
+@pytest.mark.parametrize(
+    ("mode", "found"), [("UNIQUE_MATCH", [""]), ("FIRST_MATCH", [""]), ("ALL_MATCHES", ["", "2", ""])]
+)
 def test_a_lookups_filter_sees_only_the_match(project, mode, found):
     job = mapping().node("tLogRow_1", "n Integer")
     job.rows("tFixedFlowInput_2", "a, n Integer", *(['"x"', n] for n in "123"))
@@ -129,4 +131,4 @@ def test_a_lookups_filter_sees_only_the_match(project, mode, found):
     job.table("tMap_1", "input", "other", entries={"a": "main.a"}, matchingMode=mode, **only)
     job.table("tMap_1", "output", "out", "n Integer", {"n Integer": "other.n"})
     imported(project, job.link("tFixedFlowInput_2", "tMap_1", "LOOKUP", "other"))
-    assert project.run().lines == ["", found]
+    assert project.run().lines == ["", *found]

@@ -2,8 +2,8 @@
 
 from jobgen.talend.columns import by_name
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import shape
 from jobgen.talend.translation import Translation, member
 from jobgen.talend.yaml_text import Python
 

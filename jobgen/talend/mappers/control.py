@@ -13,6 +13,7 @@ from jobgen.talend.design import Node
 from jobgen.talend.java import Gap
 from jobgen.talend.job_state import Child
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import copy_by_position
 from jobgen.talend.mappers.writers import passing_rows_on
 from jobgen.talend.secrets import is_secret_name
 from jobgen.talend.steps import Settings
@@ -40,8 +41,12 @@ def run_job(step: Translation) -> None:
     elif not children[0].contexts.variables and not is_dynamic:
         context = children[0].contexts.names[0]
     parameters: Settings = {}
-    for name in step.job.contexts.variables if step.on("TRANSMIT_WHOLE_CONTEXT") else ():
-        if as_text := _as_text_for(step, children, name, f"context.{name}"):
+    # Otherwise the child gets the values themselves, and Talend fails if one has another type there.
+    as_texts = is_dynamic or step.on("USE_INDEPENDENT_PROCESS") or not step.on("TRANSMIT_ORIGINAL_CONTEXT", True)
+    for name, variable in step.job.contexts.variables.items() if step.on("TRANSMIT_WHOLE_CONTEXT") and as_texts else ():
+        if variable.type == "datetime" and any(";" in (text or "") for text in variable.values.values()):
+            step.gap("child job: a date that travels in its own pattern", name)
+        elif as_text := _by_way_of_text(step, children, name, f"context.{name}"):
             parameters[name] = step.value(as_text)
     for row in step.table("CONTEXTPARAMS"):
         name, source = row.get("PARAM_NAME_COLUMN", ""), row.get("PARAM_VALUE_COLUMN", "")
@@ -49,13 +54,15 @@ def run_job(step: Translation) -> None:
             name in each.contexts.variables and each.contexts.variables[name].type == "password" for each in children
         )
         is_stored = is_secret and re.fullmatch(r'"[^"]+"', source)
-        source = _as_text_for(step, children, name, source) or source
+        source = (as_texts and _by_way_of_text(step, children, name, source)) or source
         parameters[name] = step.secret(source, children[0].name, name) if is_stored else step.value(source)
     contexts = [step.job.contexts, *(each.contexts for each in children)]
     has_choice = {context, *(name for each in contexts for name in each.names)} != {DEFAULT_CONTEXT}
     gives_rows = bool(step.takers and step.node.columns)
     if not step.on("PROPAGATE_CHILD_RESULT") and gives_rows and step.rows:
         raise Gap("link: rows through tRunJob", step.takers[0].label)
+    if gives_rows:
+        _check_buffer(step, [written for child in children for written in child.buffers])
     settings = given(
         job=step.text("CONTEXT_JOB") if is_dynamic else children[0].name,
         jobs=is_dynamic and [child.name for child in children],
@@ -70,17 +77,20 @@ def run_job(step: Translation) -> None:
     step.write("tRunJob", settings, step.node.columns if gives_rows else None)
 
 
-def _as_text_for(step: Translation, children: list[Child], name: str, source: str) -> str | None:
-    """The Java for a value's text, if a child takes it as text and jobgen would spell it differently."""
-    variables = [each.contexts.variables.get(name) for each in children]
-    if not all(each and each.type == "string" for each in variables) or "_CURRENT_FILE" in source:
+def _by_way_of_text(step: Translation, children: list[Child], name: str, source: str) -> str | None:
+    """The Java for the text that a child gets for a value, if jobgen would give it something else."""
+    types = {each.contexts.variables[name].type for each in children if name in each.contexts.variables}
+    if types not in ({"string"}, {"datetime"}) or "_CURRENT_FILE" in source:
         return None
     with suppress(Gap):
         type = java.expression(step.with_stand_ins(source), step.environment).type
-        if type in ("double", "float"):
-            return f"String.valueOf({source})"
-        if type in ("Double", "Float", "Object"):
-            return f"({source}) == null ? null : String.valueOf({source})"
+        date, text = f'TalendDate.formatDate("yyyy-MM-dd HH:mm:ss", (Date) ({source}))', f"String.valueOf({source})"
+        if type == "Date":
+            return f"({source}) == null ? null : {date}"
+        if type == "Object":
+            return f"({source}) == null ? null : ({source}) instanceof Date ? {date} : {text}"
+        if type in ("double", "float", "Double", "Float"):
+            return text if type.islower() else f"({source}) == null ? null : {text}"
     return None
 
 
@@ -119,15 +129,22 @@ def hash_output(step: Translation) -> None:
     if owner.parameters.get("KEYS_MANAGEMENT", "KEEP_ALL") != "KEEP_ALL":
         raise step.unsupported("KEYS_MANAGEMENT")
     replaces = not step.on("APPEND", True) and owner is step.node
-    step.arrange(step.node.columns)
-    step.write("tHashOutput", given(hash=owner is not step.node and owner.id) | ({"append": False} if replaces else {}))
+    settings = given(hash=owner is not step.node and owner.id) | ({"append": False} if replaces else {})
+    with passing_rows_on(step):
+        step.arrange(step.node.columns)
+        copy_by_position(step, step.node.columns, owner.columns)
+        step.write("tHashOutput", settings)
 
 
 @mapper("tHashInput", irrelevant=_HASH_FILE)
 def hash_input(step: Translation) -> None:
     owner = _first_writer(step)
-    settings = given(hash=owner.id, clear=step.on("RELEASE_CACHE"), schema=step.schema())
-    step.write("tHashInput", settings, step.node.columns)
+    columns, settings = step.node.columns, given(hash=owner.id, clear=step.on("RELEASE_CACHE"))
+    if names(columns) == names(owner.columns[: len(columns)]):
+        step.write("tHashInput", settings | {"schema": step.schema()}, columns)
+    else:
+        step.write("tHashInput", settings | {"schema": step.schema(owner.columns)}, owner.columns)
+        copy_by_position(step, owner.columns, columns)
 
 
 @mapper("tBufferOutput", needs_rows=True)
@@ -149,8 +166,16 @@ def buffer_output(step: Translation) -> None:
         step.write("tBufferOutput", {})
 
 
+def _check_buffer(step: Translation, writers: list[list[str]]) -> None:
+    """Talend reads a buffer by position, and jobgen by name where all the names are there."""
+    wanted = names(step.node.columns)
+    if any(set(wanted) <= set(written) and written[: len(wanted)] != wanted for written in writers):
+        step.gap("schema: a buffer's columns in another order", ", ".join(wanted))
+
+
 @mapper("tBufferInput", irrelevant="THOUSANDS_SEPARATOR DECIMAL_SEPARATOR ENCODING")
 def buffer_input(step: Translation) -> None:
+    _check_buffer(step, [names(node.columns) for node in step.job.design.nodes if node.component == "tBufferOutput"])
     step.write("tBufferInput", {"schema": step.schema()}, step.node.columns)
 
 

@@ -216,6 +216,8 @@ def output(step: Translation) -> None:
         match_null_keys=by_key and step.on("SUPPORT_NULL_WHERE"),
     )
     settings |= {"exact": False} | given(column_sql=creates and column_sql(columns, _driver(step)))
+    if table_action == "truncate" and _driver(step) == "mysql":
+        settings["atomic"] = False  # only a real TRUNCATE starts an auto-increment column again
     with passing_rows_on(step):
         if storage := _date_storage(step, columns):
             convert_dates(step, columns, storage.columns(columns, storage.written_type), storage.writing)

@@ -8,6 +8,8 @@ from jobgen.talend.steps import Settings, Step
 from jobgen.talend.translation import Translation, given
 from jobgen.talend.yaml_text import Python
 
+ASSIGNED_VARIABLE = re.compile(r"\bcontext\.(\w+)\s*(?:[-+*/]?=(?!=)|\+\+|--)")
+
 
 @mapper("tFlowToIterate", irrelevant="MAP", needs_rows=True)
 def flow_to_iterate(step: Translation) -> None:
@@ -37,9 +39,7 @@ def _set_for_each_row(step: Translation) -> list[str]:
             row["KEY"] for row in node.parameters.tables.get("VARIABLES", [])
         ]
         places += [
-            f"context.{name}"
-            for name in re.findall(r"\bcontext\.(\w+)\s*(?:[-+*/]?=(?!=)|\+\+|--)", source)
-            if name in step.job.contexts.variables
+            f"context.{name}" for name in ASSIGNED_VARIABLE.findall(source) if name in step.job.contexts.variables
         ]
         places += [f"globalMap[{step.constant(key, 'key of globalMap above an iteration')!r}]" for key in keys]
     return list(dict.fromkeys(places))

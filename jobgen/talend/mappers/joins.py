@@ -7,39 +7,18 @@ from xml.etree.ElementTree import Element
 
 from jobgen.code.module import AUTO_IMPORTS, RUN_STATE
 from jobgen.code.names import BUILTINS
-from jobgen.talend.columns import Column, Columns, by_name, names, read_column
-from jobgen.talend.design import LOOKUP, Link
+from jobgen.talend.columns import Column, Columns, read_column
+from jobgen.talend.design import LOOKUP, ROWS, Link
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.registry import generic_name, mapper
+from jobgen.talend.mappers.shapes import by_position, shape
 from jobgen.talend.steps import Rows, Settings, Step
-from jobgen.talend.translation import Translation, given, member, selection
+from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python, Statements
 
 _MATCHES = {"UNIQUE_MATCH": None, "LAST_MATCH": "last", "FIRST_MATCH": "first", "ALL_MATCHES": "all", "ALL_ROWS": "all"}
+_BLIND_TO_ORDER = ("tDBOutput", "tMap", "tFilterRow", "tFilterColumns", "tReplicate", "tConvertType", "tReplace")
 _TAKEN_NAMES = {"row", "input_row", "var", *RUN_STATE, *AUTO_IMPORTS, *BUILTINS, *keyword.kwlist}
-
-
-def shape(step: Translation, values: list[tuple[Column, Python]]) -> Settings:
-    """An output's `keep` and `columns`, with its leading plain copies in `keep`."""
-    have = by_name(step.input)
-    written: list[tuple[str, Python] | None] = []
-    for column, value in values:
-        source = have.get(column.name)
-        is_copy = source and value == member("row", column.name) and source.spec() == column.spec()
-        step.check_types((column,))
-        written.append(None if is_copy else (f"{column.name} {column.spec()}", value))
-    order = [column.name for column, _ in values]
-    run = next((index for index, name in enumerate(order) if name not in have), len(order))
-    while run and written[run - 1] and order[:run] != list(have):
-        run -= 1
-    columns = dict(
-        entry or (name, member("row", name))
-        for index, (name, entry) in enumerate(zip(order, written, strict=True))
-        if entry or index >= run
-    )
-    if not any(entry is None for entry in written[:run]):
-        return given(columns=columns)
-    return (selection(list(have), order[:run]) or given(keep=bool(columns) and "all")) | given(columns=columns)
 
 
 def _is_set(table: Element, attribute: str) -> bool:
@@ -52,6 +31,21 @@ def _filter_of(table: Element) -> str:
 
 def _entries(table: Element) -> dict[str, str]:
     return {each.get("name", ""): each.get("expression", "").strip() for each in table.findall("mapperTableEntries")}
+
+
+def _link_name(table: Element) -> str:
+    """A join table is one more output, whose rows go along another table's link."""
+    return table.get("isJoinTableOf") or table.get("name", "")
+
+
+def _order_can_show(step: Translation) -> bool:
+    below = step.job.design.reached_from(step.node, ROWS, LOOKUP)
+    return any(
+        generic_name(node.component) not in _BLIND_TO_ORDER
+        or step.job.design.out_of(node, LOOKUP)
+        or any("sequence" in text for text in node.texts())
+        for node in below
+    )
 
 
 def _lookup_rows(step: Translation, link: Link) -> Rows:
@@ -88,29 +82,27 @@ class _Map:
         self.inputs = {table.get("name", ""): table for table in data.findall("inputTables")}
         self.links = {link.label: link for link in step.job.design.into(step.node, LOOKUP)}
         self.has_inner_join = False
+        self.lookup_columns: dict[str, Columns] = {}
         step.environment = replace(step.environment, catches_errors=not step.on("DIE_ON_ERROR", True))
         self.value = step.converted if step.on("ENABLE_AUTO_CONVERT_TYPE") else step.expression
 
     def write(self) -> None:
         step = self.step
         linked = {link.output: link for link in step.takers}
-        tables = [table for table in self.data.findall("outputTables") if table.get("name") in linked]
-        for table in tables:
-            for feature in ("isErrorRejectTable", "isJoinTableOf"):
-                if table.get(feature, "false") != "false":
-                    raise Gap(f"tMap: {feature}", table.get("name", ""))
-        if len(tables) < len(linked) or self.links.keys() - self.inputs.keys():
+        tables = [table for table in self.data.findall("outputTables") if _link_name(table) in linked]
+        if errors := [table.get("name", "") for table in tables if _is_set(table, "isErrorRejectTable")]:
+            raise Gap("tMap: isErrorRejectTable", errors[0])
+        if linked.keys() - set(map(_link_name, tables)) or self.links.keys() - self.inputs.keys():
             raise Gap("tMap: a link without its table", ", ".join([*linked, *self.links]))
         main = self.inputs.get(step.links[0].label)
         main_filter = "" if main is None else _filter_of(main)
-        if main_filter and any(_is_set(table, "reject") or _is_set(table, "rejectInnerJoin") for table in tables):
-            raise Gap("tMap: an input filter beside a reject output", main_filter)
+        takes_misses = any(_is_set(table, "rejectInnerJoin") for table in tables)
         settings = given(
             filter=main_filter and step.condition(main_filter),
-            lookups=dict(self._lookup(self.links[name]) for name in self.inputs if name in self.links),
-            variables=self._variables(any(_is_set(table, "rejectInnerJoin") for table in tables)),
+            lookups=dict(self._lookup(self.links[name], takes_misses) for name in self.inputs if name in self.links),
+            variables=self._variables(takes_misses),
         )
-        outputs = {table.attrib["name"]: self._output(table, linked[table.attrib["name"]], tables) for table in tables}
+        outputs = {table.attrib["name"]: self._output(table, linked[_link_name(table)], tables) for table in tables}
         is_simple = len(outputs) == 1 and not {"filter", "takes"} & next(iter(outputs.values())).keys()
         renamed = {name: "" if is_simple else name + "_" * (name in ("errors", "main")) for name in outputs}
         settings |= (
@@ -119,17 +111,27 @@ class _Map:
             else given(outputs={renamed[name]: each for name, each in outputs.items()})
         )
         written = step.write("tMap", settings | given(bad_rows=not step.on("DIE_ON_ERROR", True) and "keep"))
-        step.outputs = {name: Rows(written, link.columns, renamed[name]) for name, link in linked.items()}
+        for name, link in linked.items():
+            parts = [
+                Rows(written, link.columns, renamed[each.attrib["name"]]) for each in tables if _link_name(each) == name
+            ]
+            if len(parts) > 1:
+                step.steps.append(Step("tUnite", f"{written.id}_{name}", inputs=parts))
+                parts = [Rows(step.steps[-1], link.columns)]
+            step.outputs[name] = parts[0]
 
-    def _lookup(self, link: Link) -> tuple[str, Settings]:
+    def _lookup(self, link: Link, takes_misses: bool) -> tuple[str, Settings]:
         step, table, columns = self.step, self.inputs[link.label], self.step.columns_of(link)
         name = link.label.replace("$", "_") + "_" * (link.label in _TAKEN_NAMES)
         sources = _entries(table)
         keys = [column for column in columns if sources.get(column.name)]
         if any(key.type == "decimal" for key in keys) and not step.on("CHANGE_HASH_AND_EQUALS_FOR_BIGDECIMAL"):
             step.gap("tMap: a decimal key compared with its scale", f"{link.label}: 1.0 does not match 1.00")
-        if (mode := table.get("matchingMode", "UNIQUE_MATCH")) not in _MATCHES:
-            raise Gap("tMap: an unknown match model", mode)
+        mode = table.get("matchingMode", "UNIQUE_MATCH" if keys else "ALL_ROWS")
+        if mode not in _MATCHES or (mode == "ALL_ROWS") == bool(keys):
+            raise Gap("tMap: a match model that does not fit the keys", f"{link.label}: {mode}")
+        if keys and _is_set(table, "persistent") and _order_can_show(step):
+            step.gap("tMap: the order of rows after a stored lookup", f"Talend sorts them by the keys of {link.label}")
         is_inner = _is_set(table, "innerJoin")
         self.has_inner_join |= is_inner
         reload: object = None
@@ -151,6 +153,9 @@ class _Map:
         step.see(link.label, name, columns, optional=not is_inner)
         if condition := _filter_of(table):
             settings["filter"] = step.condition(condition)
+            if _MATCHES[mode] == "all" and (takes_misses or not is_inner):
+                settings["failed_matches"] = "miss" if keys or is_inner else "drop"
+        self.lookup_columns[name] = _lookup_rows(step, link).columns
         return name, settings
 
     def _key(self, source: str, key: Column) -> Python:
@@ -173,7 +178,7 @@ class _Map:
             for entry in table.findall("mapperTableEntries"):
                 column = read_column(entry)
                 self.step.check_types((column,))
-                written[f"{column.name} {column.type}"] = self.step.expression(entry.get("expression", ""), column)
+                written[f"{column.name} {column.type}"] = self.value(entry.get("expression", ""), column)
                 known.append(column)
                 self.step.see(table.get("name", "Var"), "var", known)
         self.step.environment = replace(self.step.environment, rows={**self.step.environment.rows, **usual})
@@ -184,7 +189,8 @@ class _Map:
         is_reject, is_for_misses = _is_set(table, "reject"), _is_set(table, "rejectInnerJoin")
         # One without a link counts too.
         counted = [each for each in self.data.findall("outputTables") if each in tables or _entries(each)]
-        ordinary = [each for each in counted if not _is_set(each, "reject") and not _is_set(each, "rejectInnerJoin")]
+        kinds = ("reject", "rejectInnerJoin", "isErrorRejectTable")
+        ordinary = [each for each in counted if not any(_is_set(each, kind) for kind in kinds)]
         takes = ["rejects"] * (is_reject and all(map(_filter_of, ordinary)))
         takes += ["lookup_misses"] * (is_for_misses and self.has_inner_join)
         usual = step.environment
@@ -197,7 +203,8 @@ class _Map:
         sources = _entries(table)
         values = [(column, self.value(sources.get(column.name, ""), column)) for column in link.columns]
         step.environment = usual
-        return given(takes=takes[0] if len(takes) == 1 else takes, filter=condition) | shape(step, values)
+        settings = given(takes=takes[0] if len(takes) == 1 else takes, filter=condition)
+        return settings | shape(step, values, self.lookup_columns)
 
 
 @mapper("tIntervalMatch", needs_rows=True)
@@ -247,7 +254,7 @@ def _only_lookup(step: Translation) -> Rows:
 @mapper("tJoin", needs_rows=True)
 def join(step: Translation) -> None:
     """As a tMap, which can rename the lookup's columns."""
-    is_inner, own = step.on("USE_INNER_JOIN"), names(step.input)
+    is_inner = step.on("USE_INNER_JOIN")
     lookup = {"from": str(_only_lookup(step))} | given(
         join=is_inner and "inner",
         keys={
@@ -260,14 +267,16 @@ def join(step: Translation) -> None:
     added = {row["OUTPUT_COLUMN"]: row["LOOKUP_COLUMN"].rpartition(".")[2] for row in step.table("LOOKUP_COLS")}
     added = added if step.on("USE_LOOKUP_COLS") else {}
 
+    copies = {each.name: read for each, read in by_position(step, step.links[0].columns, step.node.columns)}
+
     def output(columns: Columns, sources: dict[str, str]) -> Settings:
         def value(column: Column) -> Python:
             if column.name not in sources:
-                return member("row", column.name) if column.name in own else step.expression("", column)
+                return (column.name not in added and copies.get(column.name)) or step.expression("", column)
             read = member("lookup", sources[column.name])
             return Python(f"{read} or {step.expression('', column)}") if column.is_primitive else read
 
-        return shape(step, [(column, value(column)) for column in columns])
+        return shape(step, [(column, value(column)) for column in columns], {"lookup": _only_lookup(step).columns})
 
     settings: Settings = {"lookups": {"lookup": lookup}}
     rejects = next((link for link in step.takers if link.connector == "REJECT"), None)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from jobgen.talend.columns import Column, by_name
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import shape
 from jobgen.talend.steps import Step
 from jobgen.talend.translation import Translation, member
 from jobgen.talend.yaml_text import Python, Statements

@@ -7,8 +7,8 @@ from jobgen.talend import java
 from jobgen.talend.columns import Column, Columns, names
 from jobgen.talend.design import Link
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import shape
 from jobgen.talend.secrets import is_secret_name
 from jobgen.talend.steps import Rows, Settings
 from jobgen.talend.text_documents import gives_document

@@ -3,8 +3,8 @@
 from jobgen.talend.columns import Column, by_name, names
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.databases import procedure_target
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import shape
 from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python
 

@@ -8,8 +8,8 @@ from jobgen.talend.columns import Column, names
 from jobgen.talend.design import LOOKUP, ROWS, Design, Node
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.databases import ROW_TUNING, prepared_query
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.registry import generic_name, mapper, vendor_of
+from jobgen.talend.mappers.shapes import shape
 from jobgen.talend.steps import Rows, Settings, Step
 from jobgen.talend.translation import Translation, given, member, members_in
 from jobgen.talend.yaml_text import Python

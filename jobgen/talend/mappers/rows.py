@@ -7,9 +7,9 @@ from jobgen.runtime.errors import JobError
 from jobgen.runtime.routines._regex import java_regex
 from jobgen.talend.columns import NUMBERS, Column, Columns, by_name, names
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.joins import shape
 from jobgen.talend.mappers.readers import NUMBER_MARKS, parsing
 from jobgen.talend.mappers.registry import mapper
+from jobgen.talend.mappers.shapes import copy_by_position, shape
 from jobgen.talend.steps import Rows, Settings
 from jobgen.talend.translation import Translation, given, member, selection
 from jobgen.talend.yaml_text import Python
@@ -94,6 +94,8 @@ def split_row(step: Translation) -> None:
 
 @mapper("tReplicate", needs_rows=True)
 def replicate(step: Translation) -> None:
+    if step.node.columns:
+        copy_by_position(step, step.links[0].columns, step.node.columns)
     step.write("tReplicate", {})
 
 
@@ -102,8 +104,8 @@ def unite(step: Translation) -> None:
     inputs = []
     for number, link in enumerate(step.links, 1):
         step.rows = step.job.rows.get(link)
-        have = by_name(step.input)
-        if set(have) != set(names(step.node.columns)):
+        copy_by_position(step, link.columns, step.node.columns, f"positions_{number}")
+        if set(names(step.input)) != set(names(step.node.columns)):
             step.arrange(step.node.columns)
             step.steps[-1].id += f"_{number}"
         inputs += [step.rows] if step.rows else []
@@ -136,6 +138,16 @@ def denormalize(step: Translation) -> None:
     joined = {row["INPUT_COLUMN"]: step.template(row.get("DELIMITER", "")) for row in rows}
     distinct = [row["INPUT_COLUMN"] for row in rows if row.get("MERGE") == "true"]
     columns = tuple(Column(each.name) if each.name in joined else each for each in step.input)
+    if any(each.name in joined and each.talend_type == "List" for each in step.node.columns):
+        raise Gap("tDenormalize: a List column", ", ".join(joined))
+    spelt = {
+        f"{each.name} string": step.expression(f"String.valueOf({step.links[0].label}.{each.name})")
+        for each in step.input
+        if each.name in joined and each.type in ("float", "double", "decimal", "object")
+    }
+    if spelt:
+        step.helper("tMap", "texts", {"keep": "all", "columns": spelt})
+    _patterns_as_linked(step, list(joined))
     step.write("tDenormalize", given(columns=joined, distinct=distinct) | {"ignore_null": False}, columns)
     if len(columns) > len(joined):
         step.gap(

@@ -57,7 +57,7 @@ def log_row(step: Translation) -> None:
             widths=step.on("USE_FIXED_LENGTH") and [row.get("LENGTH") for row in step.table("LENGTHS")],
         )
     with passing_rows_on(step):
-        step.format_as_declared()
+        step.format_as_declared(as_text=True)
         if objects := {each.name: member("row", each.name) for each in step.input if each.type == "object"}:
             spelt = {
                 f"{name} object": Python(f"Java.text({read}) if isinstance({read}, float) else {read}")
@@ -109,7 +109,7 @@ def delimited(step: Translation) -> None:
     if str(settings["file"]).endswith(".gz"):
         step.gap("setting: plain text in a .gz file", step.original(["FILENAME"]))
     with passing_rows_on(step):
-        step.format_as_declared()
+        step.format_as_declared(as_text=True)
         written = step.write("tFileOutputDelimited", settings)
     if step.on("COMPRESS") and not appends and "split_every" not in settings:
         _zip_afterwards(step, written)
