@@ -29,6 +29,8 @@ _MAKERS_OF_CONSTANTS = {"pure", "cache", "lru_cache", "compile", "maketrans", "s
 
 def is_pure(snippet: Snippet, scope: Scope, running_steps: Collection[str]) -> bool:
     """`running_steps` are those whose values in globalMap change meanwhile."""
+    if snippet.mode == "eval" and _reads_before_setting(snippet.tree, set(snippet.own_names)):
+        return False
     rows, nodes = scope.rows, list(ast.walk(snippet.tree))
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     objects = any(each.type == "object" for name in snippet.free_names for each, _ in rows.get(name) or ())
@@ -64,6 +66,28 @@ def is_pure(snippet: Snippet, scope: Scope, running_steps: Collection[str]) -> b
         if not pure:
             return False
     return True
+
+
+def _reads_before_setting(node: ast.AST, unset: set[str]) -> bool:
+    """An expression's `:=` sets a local of the flow, so one that is read first holds an earlier row's value."""
+    match node:
+        case ast.Name(name):
+            return name in unset
+        case ast.NamedExpr(ast.Name(name), value):
+            found = _reads_before_setting(value, unset)
+            unset.discard(name)
+            return found
+        case ast.IfExp(first, body, orelse):
+            branches = [[body], [orelse]]
+        case ast.BoolOp(_, [first, *rest]):
+            branches = [rest]
+        case ast.ListComp(elt, loops) | ast.SetComp(elt, loops) | ast.GeneratorExp(elt, loops):
+            first, branches = loops[0].iter, [[*(part for each in loops for part in (each.iter, *each.ifs)), elt]]
+        case _:
+            return any(_reads_before_setting(each, unset) for each in ast.iter_child_nodes(node))
+    return _reads_before_setting(first, unset) or any(
+        _reads_before_setting(ast.Tuple(branch), set(unset)) for branch in branches
+    )
 
 
 def is_repeatable(snippet: Snippet, scope: Scope) -> bool:

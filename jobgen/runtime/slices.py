@@ -4,6 +4,9 @@ This process takes the slices in order. It either runs one, or adds what a worke
 that its slice starts at a row, and at which number each sequence stands. Where it guessed wrong, failed, or had
 something to log, its work is dropped, and the slice is run here.
 
+Where there are many groups, a process takes a stretch of slices at a turn, so that the groups are merged less often.
+The unit is still flushed after each slice, since that decides when a target's rejects and errors come.
+
 A worker is a fork, taken inside the loop. Where there is no fork, `spawning` brings a new process to that point.
 """
 
@@ -14,25 +17,26 @@ import sys
 from itertools import chain
 from time import perf_counter
 
-from jobgen.runtime import log
+from jobgen.runtime import log, secrets
+from jobgen.runtime.signals import shield
 from jobgen.runtime.unit import Participant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
+    from typing import Any, NoReturn
 
     from jobgen.runtime.files.delimited_input import DelimitedReader
-    from jobgen.runtime.rows import Row
+    from jobgen.runtime.rows import Block, Row
     from jobgen.runtime.spawning.crew import Crew, Spawned
     from jobgen.runtime.workers import Fork, Worker
 
-    # The slices to run; and the sequences at the start of an earlier one, with their steps and that slice's index.
-    Order = tuple[range, dict[str, int], dict[str, int], int]
+    # The stretches to run; and the sequences at the start of an earlier slice, with their steps and that slice's index.
+    Order = tuple[list[range], dict[str, int], dict[str, int], int]
 
 _SEQUENCES = "jobgen.runtime.routines.Numeric"
-_TRIAL_SLICES = 4  # before the workers are judged
-_MOST_JOINED = 32  # slices, in a long one
+_TRIAL_SLICES = 4  # or stretches, before the workers are judged
+_LONGEST_STRETCH = 32  # slices
 _PLAIN_TYPES = {"str", "int", "float", "bool", "bytes", "NoneType", "Decimal", "date", "datetime", "timedelta"} | {
     "tuple",
     "list",
@@ -45,16 +49,21 @@ _PLAIN_TYPES = {"str", "int", "float", "bool", "bytes", "NoneType", "Decimal", "
 _MOST_HELD = 16 << 20
 
 
-class Held(list[object]):
+def _give_up(*_: object) -> NoReturn:
+    """In a worker: leave its slice to the job."""
+    os._exit(0)
+
+
+class Held(list["Any"]):
     """What a worker would have written. It gives up on a slice whose rows multiply past its memory."""
 
-    size = 0
+    size = 0  # of all that hold something of this slice
 
-    def write(self, data: str | bytes) -> None:
+    def write(self, data: Any) -> None:
         self.append(data)
-        self.size += len(data)
-        if self.size > _MOST_HELD:
-            os._exit(0)
+        Held.size += len(data)
+        if Held.size > _MOST_HELD:
+            _give_up()
 
     def flush(self) -> None:
         pass
@@ -63,10 +72,7 @@ class Held(list[object]):
 class _Leaving:
     """A worker's log. What is worth a line there is done again by the job."""
 
-    def write(self, *_: object) -> None:
-        os._exit(0)
-
-    flush = write
+    write = flush = _give_up
 
 
 def sliced(
@@ -96,27 +102,42 @@ def _sequences() -> dict[str, int]:
 
 
 def _work(source: DelimitedReader, worker: Worker, orders: Iterable[Order]) -> Iterator[Iterator[Row]]:
-    """In a worker, and never returns."""
+    """In a worker, and never returns. It sends how a stretch began and ended, then a part for each of its slices."""
     import pickle
 
     sys.stderr = _Leaving()
-    sequences, participants = _sequences(), source.unit.by_name()
-    for indexes, standing, steps, reached in orders:
+    secrets.resolve = _give_up  # type: ignore[assignment]  # the job could not mask a password that only it had read
+    sequences, splitter, participants = _sequences(), source.splitter, source.unit.by_name()
+
+    def take_part(printed: Held, with_large: bool) -> bytes:
+        due = (item for item in participants.items() if with_large or not item[1].has_large_parts())
+        return pickle.dumps(("".join(printed), {name: each.take_part() for name, each in due}), pickle.HIGHEST_PROTOCOL)
+
+    for stretches, standing, steps, reached in orders:
         sequences.update(standing)
         for participant in participants.values():
             participant.take_part()  # the job has that already
-        for index in indexes:
-            lines = sum(map(source.lines_in, range(reached, index))) if steps else 0
+        for stretch in stretches:
+            lines = sum(map(source.lines_in, range(reached, stretch.start))) if steps else 0
             for name, step in steps.items():
                 sequences[name] += step * lines
-            guessed, reached = sequences.copy(), index + 1
-            source.splitter.next_line, source.splitter.unfinished = 1, ""
-            sys.stdout = printed = Held()
-            yield from source.rows_of(source.slice(index))
-            source.unit.flush()
-            ending = source.splitter.next_line - 1, source.splitter.unfinished, sequences
-            parts = {name: participant.take_part() for name, participant in participants.items()}
-            worker.send(pickle.dumps((guessed, list(printed), ending, parts), pickle.HIGHEST_PROTOCOL))
+            guessed, has_printed = sequences.copy(), False
+            splitter.next_line, splitter.unfinished = 1, ""
+            parts: list[bytes] = []
+            for index in stretch:
+                sys.stdout = printed = Held()
+                Held.size, reached = 0, index + 1
+                yield from source.rows_of(source.slice(index))
+                source.unit.flush()
+                has_printed |= bool(printed)
+                parts.append(take_part(printed, with_large=reached == stretch.stop))
+                if reached < stretch.stop and sum(map(len, parts)) > _MOST_HELD:  # the job runs the rest
+                    parts.append(take_part(Held(), with_large=True))
+                    break
+            ending = reached, splitter.next_line - 1, splitter.unfinished, sequences
+            worker.send(pickle.dumps((guessed, has_printed, ending, len(parts))))
+            while parts:
+                worker.send(parts.pop(0))
             if worker.has_new_order():
                 break
     worker.leave()
@@ -139,7 +160,7 @@ class _Slicer(Participant):
         self.sequences = _sequences()
         self.steps: dict[str, int] | None = None  # how far each sequence moves for a line, where that is regular
         self.added = self.dropped = 0
-        self.seconds_to_run = self.seconds_to_add = 0.0
+        self.seconds_to_run = self.seconds_to_add = 0.0  # for one slice
         self.unit.join(self)
 
     def _lanes(self) -> int:
@@ -154,23 +175,28 @@ class _Slicer(Participant):
 
     def blocks(self) -> Iterator[Iterator[Row]]:
         self.unit.start_reading(self.source.place)
-        yield from self._run(self.source.blocks())
-        if self.lanes > 1 and any(each.has_large_parts() for each in self.unit.participants):
-            rounds = -(-self.count // (self.lanes * _MOST_JOINED))  # so that all lanes end together
-            self.count = self.source.lengthen(-(-self.count // (self.lanes * rounds)))
-            self.seconds_to_run *= (1 / (self.source.progress() or 1) - 1) / self.count  # going by the first rows
-        for index in range(self.count):
-            if not index % self.lanes and self.steps is not None and self._workers_pay():
+        yield from self._run([self.source.blocks()])
+        stretches = self._stretches()
+        for turn, stretch in enumerate(stretches):
+            if not turn % self.lanes and self.steps is not None and self._workers_pay():
                 if self.crew:
-                    self.crew.grow(self.lanes - 1, seconds_left=self.seconds_to_run * (self.count - index))
-                for lane in range(1, min(self.lanes, self.count - index)):
+                    self.crew.grow(self.lanes - 1, seconds_left=self.seconds_to_run * (self.count - stretch.start))
+                for lane in range(1, min(self.lanes, len(stretches) - turn)):
                     if lane not in self.workers:
-                        indexes = range(index + lane, self.count, self.lanes)
-                        yield from self._start(lane, (indexes, self.sequences.copy(), self.steps, index))
-            if not self._add(index % self.lanes):
-                yield from self._run(self.source.slice(index))
+                        order = stretches[turn + lane :: self.lanes], self.sequences.copy(), self.steps, stretch.start
+                        yield from self._start(lane, order)
+            if rest := self._add(turn % self.lanes, stretch):
+                yield from self._run(map(self.source.slice, rest), len(rest))
         self.close()
-        log.debug(f"{self.source.step.id}: other processes ran {self.added} of {self.count} slices")
+        log.debug(f"{self.source.step.id}: other processes ran {self.added} of {len(stretches)} slices")
+
+    def _stretches(self) -> list[range]:
+        length = 1
+        if self.lanes > 1 and any(each.has_large_parts() for each in self.unit.participants):
+            rounds = -(-self.count // (self.lanes * _LONGEST_STRETCH))  # so that all lanes end together
+            length = -(-self.count // (self.lanes * rounds))
+            self.seconds_to_run *= (1 / (self.source.progress() or 1) - 1) / self.count  # going by the first rows
+        return [range(start, min(start + length, self.count)) for start in range(0, self.count, length)]
 
     def _workers_pay(self) -> bool:
         """They do not if their guesses fail, or if adding their work, such as very many groups, takes as long."""
@@ -185,52 +211,58 @@ class _Slicer(Participant):
         from jobgen.runtime.workers import Fork
 
         if self.crew:
-            if spawned := self.crew.hire(order, self.seconds_to_run):
+            if spawned := self.crew.hire(order, self.seconds_to_run * len(order[0][0])):
                 self.workers[lane] = spawned
             return
-        try:
-            fork = self.workers[lane] = Fork(self.source.descriptor)
-        except OSError:
-            self.dropped += 1
-            return
-        if fork.worker:
+        with shield:  # a fork that stopped before it knew itself for one would undo the unit, and run the postjob
+            try:
+                fork = self.workers[lane] = Fork(self.source.descriptor)
+            except OSError:
+                self.dropped += 1
+                return
             self.unit.worker = fork.worker
+        if fork.worker:
             yield from _work(self.source, fork.worker, [order])
 
-    def _run(self, blocks: Any) -> Iterator[Iterator[Row]]:
+    def _run(self, slices: Iterable[Iterable[Block]], count: int = 1) -> Iterator[Iterator[Row]]:
         started, line, before = perf_counter(), self.source.splitter.next_line, self.sequences.copy()
-        yield from self.source.rows_of(blocks)
-        self.unit.flush()
-        self.seconds_to_run = perf_counter() - started
+        for blocks in slices:
+            yield from self.source.rows_of(blocks)
+            self.unit.flush()
+        self.seconds_to_run = (perf_counter() - started) / count
         lines = max(self.source.splitter.next_line - line, 1)
         moves = {name: value - before[name] for name, value in self.sequences.items() if name in before}
         is_regular = len(moves) == len(self.sequences) and not any(move % lines for move in moves.values())
         self.steps = {name: move // lines for name, move in moves.items() if move} if is_regular else None
 
-    def _add(self, lane: int) -> bool:
-        """Add the next slice of this lane's worker, if there is one and it guessed right."""
-        if lane not in self.workers:
-            return False
+    def _add(self, lane: int, stretch: range) -> range:
+        """Add the work of this lane's worker, if there is one and it guessed right. Give the slices that are left."""
+        if not (worker := self.workers.get(lane)):
+            return stretch
         import pickle
 
-        splitter, message = self.source.splitter, self.workers[lane].receive()
-        started = perf_counter()
-        result: Any = (message and pickle.loads(message)) or (None,) * 4
-        guessed, printed, ending, parts = result
-        if guessed != self.sequences or splitter.unfinished or (printed and self.writes_stream):
+        splitter, message = self.source.splitter, worker.receive()
+        summary: Any = (message and pickle.loads(message)) or (None,) * 4
+        guessed, has_printed, ending, count = summary
+        fits = guessed == self.sequences and not splitter.unfinished and not (has_printed and self.writes_stream)
+        parts = [part for _ in range(count) if (part := worker.receive())] if fits else []
+        if not fits or len(parts) < count:
             self.workers.pop(lane).dismiss()
             self.dropped += 1
-            return False
-        lines, splitter.unfinished, sequences = ending
-        participants = self.unit.by_name()
-        for name, part in parts.items():
-            participants[name].add_part(part, splitter.next_line - 1)
+            return stretch
+        started, participants = perf_counter(), self.unit.by_name()
+        while parts:
+            printed, by_name = pickle.loads(parts.pop(0))
+            for name, part in by_name.items():
+                participants[name].add_part(part, splitter.next_line - 1)
+            sys.stdout.write(printed)
+        reached, lines, splitter.unfinished, sequences = ending
         splitter.next_line += lines
         self.sequences.update(sequences)
-        sys.stdout.write("".join(printed))
         self.added += 1
-        self.seconds_to_add += (perf_counter() - started - self.seconds_to_add) / min(self.added, _TRIAL_SLICES)
-        return True
+        seconds = (perf_counter() - started) / (reached - stretch.start)
+        self.seconds_to_add += (seconds - self.seconds_to_add) / min(self.added, _TRIAL_SLICES)
+        return range(reached, stretch.stop)
 
     def close(self) -> None:
         while self.workers:

@@ -10,13 +10,17 @@ from jobgen.runtime import pipes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Iterator
     from typing import IO, NoReturn
 
     from jobgen.runtime.slices import Order
+else:
+    import _signal as signal  # see `signals`
 
 DEFAULT_MOST = 4  # servers are shared
 _PIPE_BYTES = 1 << 20
+_WATCH_SECONDS = 0.2
 
 
 def usable_cores() -> int:
@@ -45,7 +49,7 @@ def roomy_pipe() -> tuple[int, int]:
 
 
 class Worker:
-    """A worker as it sees itself. It dies at its next result, at the latest, if nobody is left to take that."""
+    """A worker as it sees itself."""
 
     def __init__(self, results: IO[bytes]) -> None:
         self._results = results
@@ -69,7 +73,7 @@ class Fork:
     """A copy of this process. It returns in both, and in the copy has `worker`."""
 
     def __init__(self, needed_descriptor: int) -> None:
-        reading, writing = roomy_pipe()
+        job, (reading, writing) = os.getpid(), roomy_pipe()
         try:
             self._pid = os.fork()
         except OSError:
@@ -85,7 +89,10 @@ class Fork:
         low, high = sorted((writing, needed_descriptor))
         for start, end in ((0, low), (low + 1, high), (high + 1, max(high + 1, 1024))):
             os.closerange(start, end)
-        self.worker = Worker(open(writing, "wb"))  # noqa: SIM115
+        self.worker = worker = Worker(open(writing, "wb"))  # noqa: SIM115
+        # Its next result would show that the job is gone, but that may be long in coming.
+        signal.signal(signal.SIGALRM, lambda *_: os.getppid() == job or worker.leave())
+        signal.setitimer(signal.ITIMER_REAL, _WATCH_SECONDS, _WATCH_SECONDS)
 
     def receive(self) -> bytes | None:
         return pipes.receive(self._results)

@@ -110,11 +110,6 @@ class DelimitedReader(TextTable):
             self.splitter.more_follows = bool(self._starts)
         return len(self._starts)
 
-    def lengthen(self, times: int) -> int:
-        """Before the first slice: make one of every so many, and give their new number."""
-        self._starts = self._starts[::times]
-        return len(self._starts)
-
     def share(self) -> object:
         return self.input and self.input.version, self._starts
 
