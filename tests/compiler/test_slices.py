@@ -157,6 +157,40 @@ def is_reading(process):
     return any(file.path.endswith("in.csv") for file in process.open_files())
 
 
+def test_an_expression_that_remembers_an_earlier_row_is_not_sliced(project):
+    for condition, is_sliced in {
+        "((last := row.id) if row.city else last) > 1": False,
+        "(last if row.id else 0) < (last := row.id)": False,
+        "(row.city and (last := row.id)) or last": False,
+        "found[0] == 'C' if (found := re.match('.', row.city)) else False": True,
+        "row.city and (found := re.match('.', row.city)) and found[0] == 'C'": True,
+        "any(big for each in row.city if (big := each.upper()))": True,
+    }.items():
+        assert ("sliced(source" in project.steps(f"{READ}- tFilterRow: |\n    {condition}").script()) == is_sliced
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_password_that_only_a_late_row_reads_is_masked(project, kind):
+    write_input(project, 1, 0)
+    steps = f"""{READ}- tPythonRow: output_row.city = context.word if row.id == 5100 else "0"
+- tSortRow: [city]
+- tPythonRow: int(row.city)"""
+    project.steps(steps, variables="word: {type: password, default: 'env:WORD'}", more=EITHER_WAY)
+    for workers in (2, 3):  # with one of them, the row is a worker's
+        (*_, error), shared = outcome(project, workers, code=1, WORKERS=kind, WORD="hunter2")
+        assert shared
+        assert error["message"].endswith("'******'")
+
+
+def test_a_signal_to_a_new_fork_does_not_make_it_finish_the_job(project):
+    write_input(project, 1, 0)
+    early = f"- tPython: |\n    os.closerange = lambda *_: os.kill(os.getpid(), {signal.SIGTERM})"
+    steps = f"{early}{READ}- tFileOutputDelimited: ../../files/out.csv"
+    project.steps(steps, more=SMALL_SLICES + "\npostjob:\n  - tPython: print('once')")
+    assert project.run("--workers=2").lines == ["once"]
+    assert len(project.file("out.csv").read_bytes().splitlines()) == 9001
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_killed_job_leaves_no_worker(project, how, kind):
@@ -199,6 +233,54 @@ def test_many_groups_are_merged_from_few_long_slices(project, kind):
     assert parallel == serial
     assert len(serial[0].splitlines()) == 701
     assert 0 < shared <= 2
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("most_held", [10**9, 20_000])
+def test_long_slices_keep_the_turns_of_rejects_and_end_early_if_they_hold_much(project, kind, most_held):
+    write_input(project, 5, 0)
+    steps = f"""{READ}- tPythonRow: output_row.id = Numeric.sequence('n', 1, 1)
+- tLogRow
+- tFileOutputDelimited: {{id: latin, file: ../../files/out/all.csv.gz, encoding: latin-1}}{MANY_GROUPS}- tLogRow
+- tLogRow: {{from: latin.reject}}"""
+    project.steps(steps, more=f"{EITHER_WAY}      slices._MOST_HELD, slices._LONGEST_STRETCH = {most_held}, 8")
+    (serial, _), (parallel, shared) = outcome(project, 1), outcome(project, 2, WORKERS=kind)
+    assert parallel == serial
+    assert shared
+
+
+def test_a_computed_nan_disturbs_neither_a_sort_nor_a_maximum(project):
+    write_input(project, 1, 0)
+    steps = f"""{READ}- tMap:
+    id: ratios
+    columns:
+      ratio: float("nan" if row.id % 3 == 2 else row.id * 7919 % 9001)
+- tAggregateRow: {{columns: {{top: max(row.ratio)}}}}
+- tLogRow
+- tSortRow: {{from: ratios, by: [ratio]}}
+- tPythonRow: print(row.ratio)"""
+    project.steps(steps, more=SMALL_SLICES)
+    numbers = sorted(float(id * 7919 % 9001) for id in range(9000) if id % 3 != 2)
+    for workers in (1, 2, 3):
+        lines = project.run(f"--workers={workers}").lines
+        assert sorted(lines[:1] + lines[-1:]) == [str(numbers[-1]), "nan"]
+        assert [each for each in lines[1:] if each != "nan"] == list(map(str, numbers))
+
+
+def test_a_fork_in_a_long_computation_ends_with_its_job(project):
+    write_input(project, 1, 0)
+    code = "- tPythonRow: |\n    while row.id > 4000: pass"
+    project.steps(READ + code, more=SMALL_SLICES.replace("3000", "40000"))
+    with project.start("--workers=4") as job:
+        while len(workers := psutil.Process(job.pid).children()) < 3 or not all(map(is_reading, workers)):
+            assert job.poll() is None
+            time.sleep(0.01)
+        job.kill()
+    _, alive = psutil.wait_procs(workers, timeout=3)
+    running = [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    for each in running:
+        each.kill()
+    assert not running
 
 
 @pytest.mark.parametrize("kind", KINDS)

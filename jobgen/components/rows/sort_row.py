@@ -111,6 +111,8 @@ class SortRow(BadRows, Blocking):
             convert = step.define(f"{column.name}_as_{key.compared.type}", Call(conversion, column, key.compared))
         elif key.fits_double:
             return unless_null(step, column, "float({})".format)
+        elif column.type in ("float", "double"):  # a computed NaN would leave the other rows out of order
+            return Python(f"{(value := step.row[column.name])} if {value} == {value} else float('inf')")
         if not convert and not methods:
             return step.row[column.name]
         code = unless_null(step, column, lambda value: f"{convert}({value}){methods}")

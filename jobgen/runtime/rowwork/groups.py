@@ -66,6 +66,7 @@ class Groups(Stage):
         super().__init__(step)
         self._keys = keys
         self._slots = [_SLOTS[slot] for slot in slots]
+        self._extremes = [at for at, slot in enumerate(slots) if slot in ("min", "max")]
         self._hashed_as = hashed_as
         self._given = 0
         self._ordered: list[Any] = []
@@ -92,6 +93,9 @@ class Groups(Stage):
     def take_part(self) -> dict[Any, Group]:
         part = dict(self.by_key)
         self.by_key.clear()
+        # A NaN that comes first stays the lowest and the highest, and so hides the rest of the part from the job.
+        if self.unit.worker and any(group[at] != group[at] for at in self._extremes for group in part.values()):
+            self.unit.worker.leave()
         return part
 
     def add_part(self, part: Mapping[Any, Group], rows_before: int) -> None:
