@@ -1,7 +1,9 @@
 """The components that take the text of one column apart."""
 
 from contextlib import nullcontext
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from jobgen.components.api import (
     BadRows,
@@ -57,7 +59,9 @@ class Normalize(BadRows, _Separated, Transform):
     touches = Touches()
 
     column: Text = setting("The string column that holds the list, and then each item.")
-    trim: bool = setting("Take the spaces off both ends of each item.", False)
+    trim: Annotated[bool | Literal["ascii"], Field(union_mode="left_to_right")] = setting(
+        "Take the spaces off both ends of each item. With `ascii` a no-break space stays, as in Talend.", False
+    )
     empty_items: Literal["keep", "skip", "skip_trailing"] = setting(
         "Whether an empty item gives a row. A row that has no other items then gives none.", "keep"
     )

@@ -7,6 +7,7 @@ from operator import call, methodcaller
 from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.rowwork.conversion import text_reader
 from jobgen.runtime.values.faults import shown
+from jobgen.runtime.values.java_parsing import JAVA_BLANKS
 from jobgen.runtime.values.options import DEFAULT_OPTIONS
 
 TYPE_CHECKING = False
@@ -60,7 +61,7 @@ def _regex_splitter(separator: str) -> Split:
 
 
 def item_splitter(
-    split: Split, trim: bool = False, empty_items: str = "keep"
+    split: Split, trim: bool | str = False, empty_items: str = "keep"
 ) -> Callable[[str | None], Sequence[str | None]]:
     """Null is one item."""
 
@@ -71,7 +72,7 @@ def item_splitter(
         while empty_items == "skip_trailing" and items and not items[-1]:
             items.pop()
         if trim:
-            items = list(map(str.strip, items))
+            items = [item.strip(JAVA_BLANKS) for item in items] if trim == "ascii" else list(map(str.strip, items))
         return list(filter(None, items)) if empty_items == "skip" else items
 
     return items_of

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from jobgen.runtime.values.batch import ColumnFunction
     from jobgen.runtime.values.options import ParseOptions
 
-_BLANKS = "".join(map(chr, range(33)))
+JAVA_BLANKS = "".join(map(chr, range(33)))
 _FRACTION = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)"
 _SHAPES = dict.fromkeys(WHOLE_RANGES, r"([+-]?\d+)") | {"decimal": _FRACTION}
 _FLOATING = rf"[\0- ]*{_FRACTION}[dDfF]?[\0- ]*"
@@ -30,7 +30,7 @@ def _usual(column: Column, options: ParseOptions) -> ParseOptions:
 
 
 def _cleaner(column: Column, options: ParseOptions) -> Callable[[str], str]:
-    blanks = _BLANKS * options.trims(column.name)
+    blanks = JAVA_BLANKS * options.trims(column.name)
     if column.type not in NUMBER_TYPES:
         return lambda text: text.strip(blanks)
     fits = re.compile(_SHAPES.get(column.type, _FLOATING), re.ASCII).fullmatch
