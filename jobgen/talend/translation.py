@@ -287,7 +287,7 @@ class Translation:
     def sql(self, source: str, dialect: str, values: Sequence[str] = ()) -> Block:
         values = list(map(self.with_stand_ins, values))
         text = self._translated(source, lambda each: java.sql(each, self.environment, dialect, values), in_text=True)
-        return Block(text.replace("\r\n", "\n").strip())
+        return Block(_without_trailing_spaces(text.replace("\r\n", "\n").strip()))
 
     def number(self, parameter: str, unless: str = "0") -> str | None:
         text = self.text(parameter)
@@ -332,6 +332,13 @@ class Translation:
         is_named = owner and not any("${" in part for part in owner)
         name = reference(*(owner if is_named else (self.job.report.job, self.node.id)), "password")
         return self.job.report.password(name, self.node.id)
+
+
+def _without_trailing_spaces(sql: str) -> str:
+    """Unless a line may end inside quotes."""
+    lines = sql.split("\n")
+    is_open = any(re.search(r"""['"`\\]|\$\w*\$""", re.sub(r"""(['"`])[^'"`\\]*\1""", "", line)) for line in lines)
+    return sql if is_open else "\n".join(line.rstrip(" \t") for line in lines)
 
 
 def _shown(row: dict[str, str]) -> dict[str, str]:

@@ -102,6 +102,20 @@ def test_values_are_spelt_as_java_does(project):
     assert project.run(env={"TZ": "UTC"}).lines == ["1.0E7;null", "Thu Jan 02 00:00:00 UTC 2020"]
 
 
+def test_trimming_leaves_a_no_break_space(project):
+    job = Job().rows("tFixedFlowInput_1", "a, b", [text(" x\xa0 "), text(" y\xa0 ;z")]).node("tLogRow_1", "a, c")
+    job.node("tNormalize_1", "a, b", NORMALIZE_COLUMN="a", ITEMSEPARATOR='","', TRIM=True)
+    job.node("tExtractDelimitedFields_1", "a, c", FIELD="b", FIELDSEPARATOR='";"', TRIM=True)
+    imported(project, job.chain("tFixedFlowInput_1", "tNormalize_1", "tExtractDelimitedFields_1", "tLogRow_1"))
+    assert project.run().lines == ["x\xa0|y\xa0"]
+
+
+@pytest.mark.parametrize(("query", "end"), [("select 'a', \n'b'", "'a',\n"), ("select 'a \n', 'b'", "'a \n")])
+def test_sql_loses_trailing_spaces_only_outside_quotes(project, query, end):
+    imported(project, Job().node("tDBRow_1", "", "tSQLiteRow", DBNAME='"a.db"', QUERY=text(query)))
+    assert end in definition(project)
+
+
 def test_a_truncated_mysql_table_numbers_its_rows_from_one(project, mysql_db):
     mysql_db.query("create table dim (id int auto_increment primary key, city text)")
     mysql_db.query("insert into dim (city) values ('old')")

@@ -246,7 +246,7 @@ def _separator(text: str) -> Settings:
 def normalize(step: Translation) -> None:
     settings = {"column": step.parameters.get("NORMALIZE_COLUMN")} | _separator(step.text("ITEMSEPARATOR"))
     settings |= given(
-        trim=step.on("TRIM"),
+        trim=step.on("TRIM") and "ascii",
         empty_items=step.on("DISCARD_TRAILING_EMPTY_STR") and "skip_trailing",
         distinct=step.on("DEDUPLICATE"),
     )
@@ -279,6 +279,7 @@ def extract_delimited_fields(step: Translation) -> None:
     settings = _separator(step.text("FIELDSEPARATOR")) | given(
         ragged=not step.on("CHECK_FIELDS_NUM"), skip_nulls=step.on("IGNORE_SOURCE_NULL", True), trim=step.on("TRIM")
     )
+    settings |= given(java_parsing=step.on("TRIM"))
     extract(step, "tExtractDelimitedFields", step.parameters.get("FIELD"), _new_columns(step), settings)
 
 
