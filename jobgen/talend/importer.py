@@ -27,7 +27,7 @@ from jobgen.talend.rewiring import (
     make_flat_xml_maps_plain,
     start_flows_of_actions,
 )
-from jobgen.talend.routines import project_routines
+from jobgen.talend.routines import job_statements, project_routines
 from jobgen.talend.source import Damaged, Source
 from jobgen.talend.steps import StepWriter, needs_work
 from jobgen.talend.text_documents import retype_documents
@@ -69,10 +69,7 @@ class _Importer:
             writers = () if process is None else process.findall("node[@componentName='tBufferOutput']")
             buffers = [[each.get("name", "") for each in writer.iter("column")] for writer in writers]
             self.children[item] = Child(name, item.version, contexts, buffers)
-            parameters = () if process is None else process.iter("elementParameter")
-            self.statements[item.project] += [
-                each.get("value", "") for each in parameters if each.get("field") == "MEMO_JAVA"
-            ]
+            self.statements[item.project] += [] if process is None else job_statements(process)
 
     def _write(self, path: str, text: str) -> None:
         self.result.files[f"{JOBDEFS}/{path}"] = text

@@ -1,11 +1,21 @@
 """A project's own routines, as Python modules."""
 
 from contextlib import suppress
+from xml.etree.ElementTree import Element
 
 from jobgen.talend import java
 from jobgen.talend.items import TalendProject
 from jobgen.talend.secrets import without_secrets
 from jobgen.talend.source import Damaged, Source
+
+
+def job_statements(process: Element) -> list[str]:
+    """A job's Java, in which a tMap that rejects a row on an error has its expressions inside a `try`."""
+    found = [each.get("value", "") for each in process.iter("elementParameter") if each.get("field") == "MEMO_JAVA"]
+    for node in process.findall("node/elementParameter[@name='DIE_ON_ERROR'][@value='false']/.."):
+        sources = (each.get(name) for each in node.iter() for name in ("expression", "expressionFilter"))
+        found[:0] = [f"try {{ Object value = {each}\n; }} finally {{}}" for each in sources if each and "(" in each]
+    return found
 
 
 def project_routines(

@@ -47,7 +47,7 @@ def in_local_time(moment: datetime) -> datetime:
 
 
 def date_reader(
-    pattern: str, parts: list[Part], names: Names, lenient: bool, any_separator: bool = False
+    pattern: str, parts: list[Part], names: Names, lenient: bool, any_separator: bool = False, must_exist: bool = False
 ) -> Callable[[str], datetime]:
     source, readers = "", []
     numeric = [_is_numeric(part, names) for part in ("", *parts, "")]
@@ -67,6 +67,7 @@ def date_reader(
         readers = [(letter.replace("y", "Y"), read) for letter, read in readers]
     compiled = re.compile(source, re.ASCII)
     match = compiled.match if lenient else compiled.fullmatch
+    rolls_over = lenient and not must_exist
 
     def carefully(text: str) -> datetime:
         found = match(text)
@@ -76,7 +77,7 @@ def date_reader(
             values = [(letter, read(group)) for (letter, read), group in zip(readers, found.groups(), strict=True)]
             moment = _moment(dict(values))
             # Out-of-range and contradictory fields both show as a difference from the moment's own.
-            if lenient or all(letter == "z" or FIELD_VALUES[letter](moment) == value for letter, value in values):
+            if rolls_over or all(letter == "z" or FIELD_VALUES[letter](moment) == value for letter, value in values):
                 return moment
         except (ValueError, OverflowError):
             pass

@@ -22,11 +22,12 @@ from jobgen.runtime.routines._java_errors import (
     NumberFormatException, ParseException, RuntimeException, Thrown, message,
 )  # fmt: skip
 from jobgen.runtime.routines._java_numbers import (
-    MathContext, compareDoubles, decode, digit, digits, greater, lesser, movePoint, power, scale, unlimited,
+    MathContext, compareDoubles, decode, digit, digits, greater, lesser, movePoint, power, scale, toIntExact,
+    unlimited,
 )  # fmt: skip
 from jobgen.runtime.routines._java_objects import (
-    Enum, Iterator, arraycopy, byComparing, cast, collectedSet, constantNamed, isSameObject, orElse, putIfAbsent,
-    subList, toArray, tokens,
+    Enum, Iterator, arraycopy, byComparing, cast, collectedSet, constantNamed, contains, distinct, first, insert,
+    isSameObject, orElse, present, put, putIfAbsent, skip, subList, toArray, tokens,
 )  # fmt: skip
 from jobgen.runtime.routines._java_system import (
     File, MessageDigest, Path, createNewFile, decodeUrl, delete, deletePath, encodeUrl, fileLength, fromBase64,
@@ -170,8 +171,7 @@ def equalsIgnoreCase(text: str, other: str | None) -> bool:
 def compareIgnoreCase(text: str, other: str) -> int:
     if text.isascii() and other.isascii():
         return compare(text.lower(), other.lower())
-    first, second = ("".join(upperChar(each).lower()[0] for each in whole) for whole in (text, other))
-    return compare(first, second)
+    return compare(*("".join(upperChar(each).lower()[0] for each in whole) for whole in (text, other)))
 
 
 @pure

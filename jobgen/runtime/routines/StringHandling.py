@@ -156,7 +156,7 @@ def STR(character: str, count: int) -> str:
 
 
 def _filler(text: str, length: int, padding: str | None) -> str:
-    missing = length - len(text)
+    missing = max(0, length - len(text))
     return ((padding or " ") * missing)[:missing]
 
 

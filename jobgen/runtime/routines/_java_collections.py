@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 from jobgen.runtime.errors import BadValue
 from jobgen.runtime.pure import pure
 from jobgen.runtime.routines._java_errors import IndexOutOfBoundsException
@@ -73,16 +75,31 @@ def hashCode(text: str) -> int:
     return code - (code >> 31 << 32)
 
 
-def _spread_hash(key: object) -> int:
+def _spread_hash(key: Any) -> int:
     if isinstance(key, str):
         code = hashCode(key)
-    elif key is None or type(key) is int:
-        code = key or 0
-        code = code if -(2**31) <= code < 2**31 else code ^ code >> 32
+    elif isinstance(key, bool):
+        code = 1231 if key else 1237
+    elif isinstance(key, int) and -(2**31) <= key < 2**31:
+        code = key
+    elif hasattr(key, "toordinal") and not hasattr(key, "hour"):  # a LocalDate
+        code = (key.year & ~0x7FF) ^ ((key.year << 11) + (key.month << 6) + key.day)
     else:
-        raise BadValue(f"Java's order is not known for keys like {key!r}; use a dict, or sort them")
+        code = (bits := _long_bits(key)) ^ bits >> 32
     code &= 0xFFFFFFFF
     return code ^ code >> 16
+
+
+def _long_bits(key: Any) -> int:
+    if key is None or (hasattr(key, "__dict__") and not isinstance(key, float)):
+        return 0  # Java gives a project's objects and enums in no fixed order
+    if type(key) is float:
+        return memoryview(array("d", [key])).cast("B").cast("q")[0]
+    if hasattr(key, "timestamp"):
+        return round(float(key.timestamp()) * 1000)
+    if isinstance(key, int):
+        return key
+    raise BadValue(f"Java's order is not known for keys like {key!r}; use a dict, or sort them")
 
 
 class _Ordered(dict["Any", "Any"]):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from jobgen.runtime.dates.arithmetic import (
     FIRST_ZONE_SECOND,
@@ -13,7 +14,8 @@ from jobgen.runtime.dates.arithmetic import (
     elapsed,
     last_day_of_month,
 )
-from jobgen.runtime.dates.pattern import BY_POSITION, LENIENT, date_pattern
+from jobgen.runtime.dates.pattern import LENIENT, date_pattern
+from jobgen.runtime.dates.reading import date_reader
 from jobgen.runtime.dates.writing import as_datetime
 from jobgen.runtime.errors import BadValue
 from jobgen.runtime.routines import TalendDate
@@ -21,6 +23,7 @@ from jobgen.runtime.routines._java_errors import ParseException
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from datetime import date, tzinfo
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -66,30 +69,20 @@ class SimpleDateFormat:
         return date_pattern(self.pattern, self.language, True).format(moment)
 
     def parse(self, text: str) -> datetime:
-        # Talend reads two patterns by position, which Java does not. Quoting a hyphen makes them other patterns.
-        pattern = self.pattern.replace("-", "'-'", 1) if self.pattern in BY_POSITION else self.pattern
-        reading = date_pattern(LENIENT + pattern, self.language)
         try:
-            moment = reading.parse_with_zone(text)
-            if not self.lenient:
-                self._check_ranges(text)
+            moment = _reader(self.pattern, self.language, self.lenient)(text)
         except BadValue:
             raise ParseException(f'Unparseable date: "{text}"') from None
         if not moment.tzinfo:
             moment = _later_reading(moment.replace(tzinfo=self._zone))
         return moment.astimezone().replace(tzinfo=None) if moment.tzinfo else moment
 
-    def _check_ranges(self, text: str) -> None:
-        """Java ignores text after the date even when it is not lenient, so some start of the text must fit."""
-        strict = date_pattern(self.pattern, self.language, True)
-        for end in range(len(text), 0, -1):
-            if not (text[end - 1].isdigit() and text[end : end + 1].isdigit()):
-                try:
-                    strict.parse_with_zone(text[:end].lstrip(" \t"))
-                except BadValue:
-                    continue
-                return
-        raise BadValue(text)
+
+@lru_cache(maxsize=256)
+def _reader(pattern: str, language: str, lenient: bool) -> Callable[[str], datetime]:
+    """Even when it is not lenient, Java takes numbers of any width and ignores text after the date."""
+    known = date_pattern(LENIENT + pattern, language)
+    return date_reader(pattern, known.parts, known.names, lenient=True, must_exist=not lenient)
 
 
 class Calendar:

@@ -127,7 +127,7 @@ class DecimalFormat:
 
     def parse(self, text: str) -> float:
         """It reads as much as is a number, and gives a whole number where it can."""
-        skipped = re.escape(self._grouping) * self._is_grouped
+        skipped = re.escape(self._grouping) * (self._is_grouped and self._grouping != self._point)
         number = rf"([0-9{skipped}]*)(?:{re.escape(self._point)}([0-9]*))?(E-?[0-9]+)?"
         match = re.match(f"(-?){re.escape(self._before)}{number}{re.escape(self._after)}", text)
         sign, whole, fraction, exponent = match.groups("") if match else ("",) * 4

@@ -87,6 +87,13 @@ def digits(number: int, radix: int) -> str:
 
 
 @pure
+def toIntExact(number: int) -> int:
+    if narrowed(number, 32) != number:
+        raise ArithmeticError("integer overflow")
+    return number
+
+
+@pure
 def digit(character: str, radix: int) -> int:
     value = int(character) if character.isdecimal() else _DIGITS.find(character.lower())
     return value if value < radix else -1

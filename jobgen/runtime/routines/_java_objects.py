@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import cmp_to_key as byComparing
+from itertools import islice
 
 from jobgen.runtime.pure import pure
-from jobgen.runtime.routines._java_collections import HashSet, check_span
+from jobgen.runtime.routines._java_collections import HashSet, LinkedHashSet, check_span
 from jobgen.runtime.routines._java_errors import IllegalArgumentException, RuntimeException
 
 TYPE_CHECKING = False
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 __all__ = ["byComparing"]
-_END = object()
 
 
 class Enum:
@@ -39,17 +39,55 @@ def constantNamed(constants: list[Enum], name: str) -> Enum:
 
 class Iterator:
     def __init__(self, items: Iterable[Any]) -> None:
-        self._items = iter(items)
-        self._next = next(self._items, _END)
+        self._items, self._taken = items if isinstance(items, list) else list(items), 0
 
     def hasNext(self) -> bool:
-        return self._next is not _END
+        return self._taken < len(self._items)
 
     def next(self) -> Any:
         if not self.hasNext():
             raise RuntimeException("there is no next item")
-        item, self._next = self._next, next(self._items, _END)
-        return item
+        self._taken += 1
+        return self._items[self._taken - 1]
+
+
+def put(items: Any, key: object, value: object) -> None:
+    """`items[key] = value`, where the key must be evaluated before the value."""
+    items[key] = value
+
+
+@pure
+def contains(items: Any, item: object) -> bool:
+    """`item in items`, where the items must be evaluated first."""
+    return item in items
+
+
+def insert(items: list[Any], at: int, item: object) -> None:
+    check_span(items, at, at)
+    items.insert(at, item)
+
+
+@pure
+def distinct(items: Iterable[Any]) -> Iterable[Any]:
+    return filter(LinkedHashSet().add, items)
+
+
+@pure
+def first(items: Iterable[Any], count: int) -> Iterable[Any]:
+    return islice(items, count)
+
+
+@pure
+def skip(items: Iterable[Any], count: int) -> Iterable[Any]:
+    return islice(items, count, None)
+
+
+@pure
+def present(value: object) -> Any:
+    """An Optional's `get`."""
+    if value is None:
+        raise RuntimeException("No value present")
+    return value
 
 
 def arraycopy(source: Any, start: int, target: Any, at: int, count: int) -> None:
@@ -80,7 +118,7 @@ def subList(items: list[Any], start: int, end: int) -> list[Any]:
 
 @pure
 def cast(value: object, kind: type) -> Any:
-    if value is not None and not isinstance(value, kind):
+    if value is not None and (not isinstance(value, kind) or isinstance(value, bool) != (kind is bool)):
         raise RuntimeException(f"{value!r} is not of type {kind.__name__}")
     return value
 

@@ -3,7 +3,8 @@
 The results are those of Java 17 in an English locale with UTF-8 as its default encoding, except that:
 
 - a character beyond U+FFFF, such as an emoji, has a length of 1, not 2;
-- outside a hash, a sum, a product of longs or one with a small constant grows where Java's would wrap round;
+- a sum, a product of longs or one with a small constant grows where Java's would wrap round, except in a hash or
+  beside a large constant such as a day's milliseconds;
 - outside a `try`, some nulls that would stop a Talend job pass: `a.equals("x")` is false if `a` is null.
 """
 
@@ -22,7 +23,7 @@ from jobgen.talend.java.queries import hole, plain, query
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.statements import INDENT, MARKERS, Statements
 from jobgen.talend.java.syntax import parse, parse_expression, part, text_of
-from jobgen.talend.java.values import NULL, Value, as_text, constant_of, settled
+from jobgen.talend.java.values import NULL, Value, as_plain_date, as_text, constant_of, settled
 
 __all__ = [
     "Environment", "Expression", "Flex", "Gap", "Routine", "Row", "Usage", "boxed", "condition", "constant",
@@ -51,7 +52,7 @@ def expression(java: str, environment: Environment, target: str | None = None) -
     with _translating(java):
         code, node = Expressions(Scope(environment)), parse_expression(java)
         value = code.loose(node) if node else constant_of(DEFAULTS.get(target or ""), target or "")
-        value = code.converted(value, target) if target else value
+        value = code.converted(as_plain_date(value) if target == "Date" else value, target) if target else value
         if value.type == "void":
             raise Gap("java: types do not match", java)
         # The column itself rounds to 32 bits, and refuses a whole number that has overflowed.

@@ -14,7 +14,8 @@ _OF_HASHES = re.compile(r"<<=?|>>>=?|\^=?|hashCode|0[xX][0-9a-fA-F]{7,}[lL]?")
 def not_null_if(test: Node, outcome: bool, region: Node) -> set[str]:
     """What is known not to be null once the test has this outcome, and is not assigned in the region."""
     found = _not_null_if(test, outcome)
-    return found - {name for name, _ in assignments(region)} if found else found
+    changed = tuple(f"{name}." for name, _ in assignments(region)) if found else ()
+    return {name for name in found if not f"{name.removeprefix('this.')}.".startswith(changed)}
 
 
 def _not_null_if(test: Node, outcome: bool) -> set[str]:

@@ -14,7 +14,17 @@ from jobgen.talend.java.python import fill
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.shortcuts import SHORTCUTS
 from jobgen.talend.java.signatures import Signature, classes, lineage, members_of
-from jobgen.talend.java.values import NULL, Value, assigned, built, conversion_cost, holes, required, settled
+from jobgen.talend.java.values import (
+    NULL,
+    Value,
+    as_plain_date,
+    assigned,
+    built,
+    conversion_cost,
+    holes,
+    required,
+    settled,
+)
 
 _VARIADIC = 10_000  # Java tries variable arguments last
 _LOCAL = {"format": r"%[-+\d$.]*(,|f|t[Bb])", "numberPattern": "[.,]"}
@@ -124,7 +134,8 @@ def prepared(signature: Signature, arguments: Sequence[Value], strict: bool) -> 
         if strict and not parameter.endswith("?") and _declared(parameter) != "Object":
             value = required(value)
         if not (special and special.type == "Object") and not (special and value.type == "Charset"):
-            value = settled(assigned(value, _declared(parameter)))
+            is_read = _declared(parameter) == "Date" and signature.owner and not classes()[signature.owner].variables
+            value = settled(assigned(as_plain_date(value) if is_read else value, _declared(parameter)))
         values.append(special.prepare(value) if special else value)
     count = len(signature.parameters or ()) - _is_variadic(signature)
     return values[:count], values[count:]

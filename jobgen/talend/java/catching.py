@@ -55,7 +55,4 @@ def _may_be_checked(node: Node, scope: Scope) -> bool:
     if node.type != "method_invocation":
         return node.type == "throw_statement"
     name = text_of(part(node, "name"))
-    classes = list(scope.environment.routines.values())
-    for each in classes:
-        classes += each.nested.values()
-    return bool(_CHECKED_CALL.match(name)) or any(each.has_method(name) for each in classes)
+    return bool(_CHECKED_CALL.match(name)) or scope.is_own_method(name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -38,7 +39,7 @@ def translate_routines(sources: Mapping[str, str], job_code: str) -> dict[str, R
         environment = replace(environments[name], usage=Usage(), catches_errors=member.node in guarded)
         try:
             member.lines = member.translate(Scope(environment, member.owner))
-            ast.parse("\n".join(member.lines))
+            compile("\n".join(member.lines), name, "exec")
         except Gap as gap:
             routines[name].gaps[python] = gap
         except (RecursionError, SyntaxError):
@@ -57,7 +58,9 @@ def _called_in_try(roots: list[Node], members: Mapping[Key, Member]) -> set[Node
 
     def called(node: Node) -> set[str]:
         fields = {"method_invocation": "name", "object_creation_expression": "type"}
-        return {text_of(part(each, fields[each.type])) for each in walk(node) if each.type in fields}
+        names = [text_of(part(each, fields[each.type])) for each in walk(node) if each.type in fields]
+        names += [text_of(each).removesuffix("::new") for each in walk(node) if each.type == "method_reference"]
+        return {re.split(r"\.|::", name)[-1] for name in names}
 
     tries = (each for root in roots for each in walk(root) if each.type.startswith("try_"))
     bodies = [each.child_by_field_name("body") or each for each in tries]

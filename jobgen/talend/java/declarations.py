@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -20,7 +21,7 @@ from jobgen.talend.java.python import fill, is_name, quoted
 from jobgen.talend.java.scope import RESERVED, Scope, unused_name
 from jobgen.talend.java.statements import Statements, indented
 from jobgen.talend.java.syntax import assignments, children, comment_lines, modifiers, part, text_of
-from jobgen.talend.java.values import Value, constant_of
+from jobgen.talend.java.values import Value, constant_of, factor_of
 
 Key = tuple[str, str]
 """A routine, and a member's name in Python. That of an instance's method starts with its class and a point."""
@@ -133,7 +134,7 @@ class Declarations:
 
     def _method(self, node: Node, is_static: bool) -> None:
         name, routine = _name(node), self.routine
-        if not is_static and name in ("equals", "hashCode"):  # lists and maps would have to call them
+        if not is_static and name in ("equals", "hashCode", "compareTo"):  # collections would have to call them
             self._refusal = Gap(f"java: a class with its own {name}", routine.name)
         if method := self._signature(node, name, partial(self._new_name, name, is_static)):
             (routine.methods if is_static else routine.instance_methods).setdefault(name, []).append(method)
@@ -214,7 +215,16 @@ def _function(node: Node, method: Method, is_static: bool, scope: Scope, first: 
     statements = Statements(scope, _checked(node), None if is_constructor else method.result)
     names = ["self"] * (not is_static) + [statements.declare(*each).python for each in _parameters(node, scope)]
     body = statements.statement(part(node, "body"))
-    return _definition(method.python, names, _docstring(node), [*first, *body], scope)
+    return _definition(method.python, names, _docstring(node), [*_still_needed(first, body), *body], scope)
+
+
+def _still_needed(starts: Sequence[str], body: list[str]) -> list[str]:
+    """What sets an instance's fields, less the defaults that the constructor replaces before they can be read."""
+    if any("self" in line.partition(" = ")[2] or not line.startswith("self.") or " = " not in line for line in starts):
+        return list(starts)
+    copies = takewhile(bool, (re.fullmatch(r"(self\.\w+) = (?!self)\w+", line) for line in body))
+    replaced = {each[1] for each in copies if each}
+    return [line for line in starts if "(" in line or line.partition(" = ")[0] not in replaced]
 
 
 def _definition(name: str, parameters: list[str], docstring: list[str], body: list[str], scope: Scope) -> list[str]:
@@ -230,6 +240,7 @@ def _variable(node: Node, declarator: Node, fields: dict[str, Variable], scope: 
     name, first = _name(declarator), _checked(declarator).child_by_field_name("value")
     variable = fields[name]
     value = Expressions(scope).typed(first, variable.type) if first else constant_of(DEFAULTS.get(variable.type), "")
+    fields[name] = variable = replace(variable, factor=factor_of(value))
     if first and "final" in modifiers(node):
         known = value.constant if variable.type in BOXES or variable.type == "String" else None
         fields[name] = replace(variable, nullable=value.nullable, natural=value.natural, constant=known)

@@ -66,6 +66,8 @@ class Traits:
 
     wide: bool = False
     """Whether it is likely to fill its type: a hash, or a BigDecimal with all the digits of a double."""
+    factor: int = 1
+    """The product of the constants that it has been multiplied by."""
     writable: bool = False
     """Whether it is a bytearray or one of its bytes. Other arrays of bytes cannot change."""
 

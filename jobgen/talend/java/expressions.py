@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import libcst as cst
 from tree_sitter import Node
 
 from jobgen.runtime.routines import Java
-from jobgen.talend.java import operators
-from jobgen.talend.java.analysis import not_null_if, spelling
+from jobgen.talend.java import effects, operators
+from jobgen.talend.java.analysis import spelling
 from jobgen.talend.java.environment import Gap
 from jobgen.talend.java.java_types import BOXES, DEFAULTS, WHOLE, class_of, is_array, is_number, unboxed
 from jobgen.talend.java.names import Names
@@ -26,11 +27,11 @@ from jobgen.talend.java.syntax import (
     text_of,
     unsupported,
     unwrapped,
-    walk,
 )
 from jobgen.talend.java.values import (
     NULL,
     Value,
+    as_plain_date,
     assigned,
     built,
     cast_number,
@@ -86,6 +87,10 @@ class Expressions(Names):
 
     def converted(self, value: Value, type: str) -> Value:
         return assigned(required(value) if self.scope.strict and type in BOXES else value, type)
+
+    def given(self, test: Node, outcome: bool, region: Node) -> AbstractContextManager[None]:
+        """For code in the region that runs only if the test has this outcome."""
+        return self.scope.knowing(effects.stays_not_null(test, outcome, region, self.scope))
 
     def _true(self, node: Node) -> Value:
         return constant_of(node.type == "true", "boolean")
@@ -169,7 +174,7 @@ class Expressions(Names):
         if operator in ("==", "!=") and right.type == "null_literal" and self._job_object(left):
             return constant_of(operator == "!=", "boolean")  # a lookup that finds nothing gives a row of nulls
         first = self.loose(left)
-        with self.scope.knowing(not_null_if(left, operator == "&&", node) if operator in ("&&", "||") else set()):
+        with self.given(left, operator == "&&", node) if operator in ("&&", "||") else nullcontext():
             second = self.loose(right)
         if operator in ("==", "!=") and second.constant == 0 and first.type in WHOLE:
             match first.code:  # whether a remainder is zero does not depend on its sign
@@ -194,7 +199,7 @@ class Expressions(Names):
     def _ternary_expression(self, node: Node) -> Value:
         test, branches = part(node, "condition"), []
         for name, outcome in ("consequence", True), ("alternative", False):
-            with self.scope.knowing(not_null_if(test, outcome, node)):
+            with self.given(test, outcome, node):
                 branches.append(self.loose(part(node, name)))
         return operators.conditional(self.typed(test, "boolean"), branches[0], branches[1], self.scope.strict)
 
@@ -223,17 +228,24 @@ class Expressions(Names):
             return [self.value(node).python]
         inner = unwrapped(children(node)[-1])
         is_chain = inner.type == "assignment_expression" and part(node, "operator").type == "="
-        if is_chain and dotted(part(inner, "left")) and dotted(part(node, "left")):
-            target = self._target(part(node, "left"))
+        place = unwrapped(children(node)[0])
+        if is_chain and dotted(part(inner, "left")) and dotted(place) and not _depends_on_order(place, inner):
+            target = self._target(place)
             return [*self.effect(inner), f"{target.python} = {self.stored(part(inner, 'left'), target.type).python}"]
         target, value = self.change(node)
         if isinstance(target.code, cst.Call):  # Python's bytes have no sign
-            return [f"{source(target.code.args[0].value)} = {_unsigned(value).python}"]
+            target, value = replace(target, code=target.code.args[0].value), _unsigned(value)
         code = value.code
         if isinstance(code, cst.BinaryOperation) and isinstance(code.operator, _AUGMENTED) and code.left is target.code:
             right = code.right.with_changes(lpar=[], rpar=[]) if ":=" not in value.python else code.right
             return [f"{target.python} {source(code.operator).strip()}= {source(right)}"]
-        return [f"{target.python} = {value.python}"]
+        is_plain = node.type == "assignment_expression" and part(node, "operator").type == "="
+        if not is_plain and effects.has_effects(place, self.scope):  # it would be evaluated twice
+            raise Gap("java: assignment", text_of(node))
+        stored = built("$0 = $1", "void", target, value)
+        if place.type == "array_access" and effects.order_matters([place, inner], self.scope):
+            stored = effects.left_to_right(stored)
+        return [stored.python]
 
     def change(self, node: Node) -> tuple[Value, Value]:
         """What an assignment, `++` or `--` changes, and its new value."""
@@ -250,7 +262,8 @@ class Expressions(Names):
             value = cast_number(value, unboxed(target.type))
         elif operator == "+" and target.type == "String" and not target.nullable:
             value = built("$0 + $1", "String", target, concatenation([operand]))
-        value = self.converted(value, target.type)
+        is_column = self.scope.is_of_the_job((dotted(place) or "").partition(".")[0])
+        value = self.converted(as_plain_date(value) if is_column and target.type == "Date" else value, target.type)
         return target, required(settled(value)) if target.type in BOXES else settled(value)
 
     def _target(self, node: Node) -> Value:
@@ -265,15 +278,9 @@ class Expressions(Names):
 
 def _depends_on_order(place: Node, value: Node) -> bool:
     """Java finds the place first, and Python the value."""
-    return (
-        place.type == "array_access"
-        and any(
-            name in map(dotted, walk(other))
-            for one, other in ((place, value), (value, place))
-            for name, _ in assignments(one)
-        )
-        and place != value
-    )
+    if place.type == "field_access":
+        return effects.assigns_what_is_read(part(place, "object"), value)
+    return place.type == "array_access" and place != value and effects.assigns_what_is_read(place, value)
 
 
 def _unsigned(byte: Value) -> Value:

@@ -41,6 +41,12 @@ def is_array(type: str) -> bool:
     return type.endswith("[]")
 
 
+def is_key(type: str) -> bool:
+    """Whether a Python dict tells its values apart as Java does, and can give them in Java's order."""
+    known = boxed(type) in (*BOXES.values(), "String", "Date", "LocalDate", "Object") and boxed(type) != "Float"
+    return known or (type.startswith(OWN) and not is_array(type))
+
+
 def class_of(type: str) -> str:
     return type if is_array(type) else type.partition("<")[0]
 

@@ -16,7 +16,7 @@ from jobgen.talend.java.environment import Gap, Variable
 from jobgen.talend.java.java_types import BOXES, boxed, class_of
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.signatures import members_of
-from jobgen.talend.java.syntax import assignments, children, parse_expression, part, text_of, unsupported
+from jobgen.talend.java.syntax import assignments, children, parse_expression, part, text_of, unsupported, walk
 from jobgen.talend.java.values import NULL, Value, assigned, built, required, settled, value_of
 
 Translate = Callable[[Node], Value]
@@ -35,6 +35,8 @@ def parts_of(function: Node, count: int, scope: Scope) -> tuple[list[str], list[
             raise unsupported(function)
         return names, [part(function, "body")]
     names = [scope.python_name(each) for each in ("item", "other")[:count]]
+    if any(each.type in ("method_invocation", "object_creation_expression") for each in walk(function)):
+        raise unsupported(function)  # Java evaluates its object only once
     owner, _, method = text_of(function).rpartition("::")
     static = f"new {owner}" if method.strip() == "new" else f"{owner}.{method}"
     calls = f"{static}({', '.join(names)})", f"{names[0]}.{method}({', '.join(names[1:])})"
@@ -70,6 +72,8 @@ def call_with_function(receiver: Value, name: str, given: Sequence[Node], transl
     if "R" in (found[0].parameters or ("",))[-1].partition(":")[2]:
         result = found[0].result.replace("R", boxed(body.type))
         gives = body.type
+        if class_of(gives) == "Optional" == owner:
+            raise Gap("java: Optional in an Optional", text_of(given[-1]))
     body = settled(assigned(required(body) if gives in BOXES else body, gives))
     operands = [receiver, *arguments, body]
     operands += [NULL] * (8 - len(operands)) + variables

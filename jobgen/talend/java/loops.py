@@ -26,11 +26,6 @@ def element_of(items: Value, otherwise: str, loop: Node) -> tuple[Value, str]:
     return items, next(iter(arguments_of(items.type)), otherwise)
 
 
-def is_resized_after(node: Node, root: Node) -> bool:
-    calls = (each for each in walk(root) if each.type == "method_invocation" and each.start_byte > node.end_byte)
-    return any(text_of(part(each, "name")).startswith(("put", "remove", "clear", "merge", "compute")) for each in calls)
-
-
 def counted_range(loop: Node, code: Expressions) -> tuple[str, Value] | None:
     """The counter's name and its range, which is `natural` if the counter is."""
     starts, updates = loop.children_by_field_name("init"), loop.children_by_field_name("update")
@@ -75,7 +70,9 @@ def _is_fixed(node: Node, changed: set[str | None], body: Node, code: Expression
             return False
         given = (each for group in walk(body) if group.type == "argument_list" for each in children(group))
         is_handed_on = dotted(owner_node) in map(dotted, given)
-        is_resized = is_handed_on or any(each.startswith(_RESIZING) for each in called)
+        is_resized = is_handed_on or any(
+            each.startswith(_RESIZING) or code.scope.is_own_method(each) for each in called
+        )
         return code.value(owner_node).type == "String" or not is_resized
     is_sum = node.type in ("binary_expression", "parenthesized_expression")
     return is_sum and all(_is_fixed(each, changed, body, code) for each in children(node))

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from jobgen.talend.java import job_names, lambdas, own_classes
+from jobgen.talend.java import effects, job_names, lambdas, own_classes
 from jobgen.talend.java.calls import call_library, library_field
 from jobgen.talend.java.environment import Gap
-from jobgen.talend.java.java_types import is_array
+from jobgen.talend.java.java_types import arguments_of, boxed, is_array
 from jobgen.talend.java.scope import Scope
 from jobgen.talend.java.signatures import classes, members_of
 from jobgen.talend.java.syntax import children, dotted, part, text_of, unwrapped
@@ -45,8 +45,7 @@ class Names(ABC):
     def _job_object(self, node: Node) -> str | None:
         """The name of the row, `context` or `globalMap` that the node is."""
         name = dotted(unwrapped(node)) or ""
-        is_one = name in self.environment.rows or name in ("context", "globalMap")
-        return name if is_one and not self.scope.routine and name not in self.scope.locals else None
+        return name if self.scope.is_of_the_job(name) else None
 
     def _class(self, node: Node) -> str | None:
         """The class that the node names, if it is not a value."""
@@ -86,6 +85,12 @@ class Names(ABC):
         raise Gap("java: unknown name", text_of(node))
 
     def _method_invocation(self, node: Node) -> Value:
+        value, owner = self._call(node), node.child_by_field_name("object")
+        ordered = effects.left_to_right(value)
+        operands = [*filter(None, [owner]), *children(part(node, "arguments"))]
+        return ordered if ordered is not value and effects.order_matters(operands, self.scope) else value
+
+    def _call(self, node: Node) -> Value:
         owner, name, scope = node.child_by_field_name("object"), text_of(part(node, "name")), self.scope
         found = self._class(owner) if owner else self._class_with(name)
         routine = scope.own_class(found) if found else None
@@ -127,4 +132,6 @@ class Names(ABC):
         arguments = list(map(self.value, children(part(node, "arguments"))))
         if routine := self.scope.own_class(type):
             return replace(own_classes.created(routine, arguments, self.scope), nullable=False)
+        if text_of(part(node, "type")).endswith("<>") and arguments and (given := arguments_of(arguments[0].type)):
+            type += f"<{','.join(map(boxed, given))}>"
         return call_library(type, "new", None, arguments, self.scope)

@@ -25,8 +25,12 @@ from jobgen.talend.java.values import (
 
 _ORDERINGS = ("<", "<=", ">", ">=")
 _LOGICAL = {"&&": "and", "||": "or", "&": "&", "|": "|", "^": "!="}
+_NONE_IS_A_VALUE = ("Optional", "ZoneId", "TimeZone")
+# A reader may pass on the very literals that Java's own classes hold, as for a boolean cell.
+_JAVAS_LITERALS = ("", "true", "false", "null")
 # Past these, a constant factor or term makes an overflow likely enough to be part of the job's result.
 _SMALL_FACTOR, _SMALL_TERM = 100, 2**24
+_LARGE_FACTOR = 2**20  # even a sum of such multiples may overflow, as with hours in milliseconds
 
 
 def binary(operator: str, left: Value, right: Value, strict: bool) -> Value:
@@ -114,7 +118,7 @@ def _whole_arithmetic(operator: str, left: Value, right: Value) -> Value:
     elif operator == "*":
         may_overflow = known is None or factor > _SMALL_FACTOR
     else:
-        may_overflow = (known or 0) > _SMALL_TERM
+        may_overflow = (known or 0) > _SMALL_TERM or factor > _LARGE_FACTOR
     loose = may_overflow or left.loose or right.loose
     return replace(result, loose=loose, wide=wide, factor=factor, natural=result.natural and not loose)
 
@@ -144,6 +148,8 @@ def _equality(left: Value, right: Value, strict: bool) -> Value:
         other = right if left.type == "null" else left
         if other.type in BOXES:
             raise _mismatch("==", left, right)
+        if class_of(other.type) in _NONE_IS_A_VALUE:
+            raise Gap(f"java: {class_of(other.type)} == null", other.python)
         return constant_of(False, "boolean") if other.is_constant else built("$0 is None", "boolean", other)
     types = {unboxed(left.type), unboxed(right.type)}
     if left.type in BOXES or right.type in BOXES:
@@ -164,7 +170,7 @@ def _equality(left: Value, right: Value, strict: bool) -> Value:
     if left.type.startswith(OWN) or right.type.startswith(OWN):
         return built("$0 is $1", "boolean", left, right)
     for text, other in (left, right), (right, left):
-        if text.is_fresh and isinstance(other.constant, str) and other.constant:
+        if text.is_fresh and isinstance(other.constant, str) and other.constant.lower() not in _JAVAS_LITERALS:
             return built("Java.isSameObject($0, $1)", "boolean", text, other)
     if left.type == right.type and types <= set(WHOLE) and _are_apart(left, right):
         return built("Java.identical($0, $1)", "boolean", left, right)

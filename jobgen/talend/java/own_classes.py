@@ -106,5 +106,7 @@ def _inherited(routine: Routine, name: str, instance: Value | None, arguments: S
         return built(*_OF_AN_ENUM[call], instance, *arguments)
     if routine.constants is not None and call in (("values", 0), ("valueOf", 1)):
         every = listed([field(routine, each, None, scope) for each in routine.constants], f"{routine.type}[]")
-        return built("Java.constantNamed($0, $1)", routine.type, every, *arguments) if arguments else every
+        return (
+            built("Java.constantNamed($0, $1)", routine.type, every, *map(required, arguments)) if arguments else every
+        )
     raise Gap("java: no such method in a routine", f"{routine.name}.{name}")

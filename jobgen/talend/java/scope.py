@@ -16,7 +16,7 @@ from jobgen.code.names import BUILTINS, identifier
 from jobgen.code.routines import Routines
 from jobgen.talend.java import oro
 from jobgen.talend.java.environment import Environment, Gap, Routine, Variable
-from jobgen.talend.java.java_types import OWN, boxed, class_of
+from jobgen.talend.java.java_types import OWN, boxed, class_of, is_key
 from jobgen.talend.java.python import is_name
 from jobgen.talend.java.signatures import classes
 from jobgen.talend.java.syntax import children, text_of, unsupported
@@ -34,6 +34,13 @@ def unused_name(name: str, taken: Collection[str], reserved: Collection[str] = (
     base = name if is_name(name) and not name.startswith(("_hole", "__")) else identifier(name).lstrip("_")
     wishes = chain([] if base in taken else [base, f"{base}_"], (f"{base or 'v'}_{number}" for number in count(2)))
     return next(each for each in wishes if is_name(each) and each not in taken and each not in reserved)
+
+
+def declarable(type: str) -> str:
+    """A stream runs when it is used. By then its lambdas' variables may have other values in Python."""
+    if class_of(type) in ("Stream", "IntStream"):
+        raise Gap("java: stream in a variable", type)
+    return type
 
 
 class Scope:
@@ -78,6 +85,24 @@ class Scope:
     def class_with_field(self, name: str) -> Routine | None:
         return next((each for each in (self.routine.enclosing if self.routine else ()) if each.has_field(name)), None)
 
+    def is_of_the_job(self, name: str) -> bool:
+        """Whether it names a row, `context` or `globalMap`."""
+        is_one = name in self.environment.rows or name in ("context", "globalMap")
+        return is_one and not self.routine and name not in self.locals
+
+    def is_own_method(self, name: str) -> bool:
+        """Whether any class of the project has one of this name."""
+        return any(each.has_method(name) for each in self._own_classes())
+
+    def is_own_field(self, name: str) -> bool:
+        return any(each.has_field(name) for each in self._own_classes())
+
+    def _own_classes(self) -> list[Routine]:
+        found = list(self.environment.routines.values())
+        for each in found:
+            found += each.nested.values()
+        return found
+
     def own_class(self, type: str) -> Routine | None:
         """The project's class that `class_named` or `type_of` gave."""
         found, known = None, self.environment.routines
@@ -108,7 +133,7 @@ class Scope:
         return _SAME_CLASSES.get(name, name)
 
     def type_of(self, node: Node, dimensions: Node | None = None) -> str:
-        return self._type_of(node) + "[]" * (text_of(dimensions).count("[") if dimensions else 0)
+        return declarable(self._type_of(node)) + "[]" * (text_of(dimensions).count("[") if dimensions else 0)
 
     def _type_of(self, node: Node) -> str:
         if node.has_error:
@@ -123,8 +148,8 @@ class Scope:
             name, given = children(node)
             arguments = [boxed(self._type_of(each)) for each in children(given)]
             base = self._type_of(name)
-            if base.endswith(("Map", "Set")) and arguments[:1] == ["BigDecimal"]:
-                raise Gap("java: BigDecimal as a key", text_of(node))
+            if base.endswith(("Map", "Set")) and arguments and not is_key(arguments[0]):
+                raise Gap(f"java: {class_of(arguments[0])} as a key", text_of(node))
             return f"{base}<{','.join(arguments)}>" if arguments else base
         if node.type not in ("type_identifier", "scoped_type_identifier"):
             raise unsupported(node)

@@ -13,28 +13,19 @@ from jobgen.runtime.dates.letters import split_pattern
 from jobgen.runtime.dates.reading import has_zone
 from jobgen.runtime.errors import JobError
 from jobgen.runtime.routines import TalendDate
+from jobgen.runtime.routines._java_format import SPECIFIER
 from jobgen.runtime.routines._regex import replacer
 from jobgen.talend.java.environment import Gap
-from jobgen.talend.java.java_types import BITS, BOXES, OWN, WHOLE, arguments_of, boxed, is_array, unboxed
+from jobgen.talend.java.java_types import BITS, BOXES, WHOLE, arguments_of, boxed, class_of, is_array, is_key, unboxed
 from jobgen.talend.java.parameters import PARAMETERS
-from jobgen.talend.java.values import Value, as_text, assigned, built, constant_of, required, settled
+from jobgen.talend.java.values import Value, as_text, assigned, built, constant_of, holes, printable, required, settled
 
 Shortcut = Callable[[Value | None, list[Value]], Value | None]
 SHORTCUTS: dict[str, Shortcut] = {}
 
 _PLAIN_REGEX = re.compile(r"(?:[^\\.$|()\[\]{}^?*+]|\\[^\w])+")
-_COMPARED_BY_VALUE = (
-    "String",
-    "char",
-    "boolean",
-    "Date",
-    "File",
-    "UUID",
-    "LocalDate",
-    "LocalDateTime",
-    "DayOfWeek",
-    *WHOLE,
-)
+_COMPARED_BY_VALUE = {"String", "char", "boolean", "File", "UUID", *WHOLE}
+_COMPARED_BY_VALUE |= {"Date", "LocalDate", "LocalDateTime", "DayOfWeek"}
 _PROPERTIES = {
     "line.separator": "os.linesep",
     "file.separator": "os.sep",
@@ -66,7 +57,7 @@ def _equals(receiver: Value | None, arguments: list[Value]) -> Value | None:
     if other.type == "null" or (len(types) == 2 and types <= {*BOXES, "String", "BigDecimal", "Date"}):
         # Such as a Long and an int, or a String and a char: Java's answer is false whatever they hold.
         return constant_of(False, "boolean") if "(" not in one.python + other.python else _no_equals(one, other)
-    if types - {"Object"} == {"String"} or (len(types) == 1 and types <= set(_COMPARED_BY_VALUE)):
+    if types - {"Object"} == {"String"} or (len(types) == 1 and types <= _COMPARED_BY_VALUE):
         one, other = (other, one) if one.is_constant else (required(one) if other.nullable else one, other)
         return built("$0 == $1", "boolean", one, other)
     if types <= {"Object", "BigDecimal", "Date", *BOXES}:
@@ -201,10 +192,23 @@ def _print_line(receiver: Value | None, arguments: list[Value]) -> Value | None:
 def _hexadecimal(_: Value | None, arguments: list[Value]) -> Value | None:
     """A negative number in hexadecimal needs the width of its type, which `Java.format` cannot see."""
     match arguments:
-        case [Value(constant=str(template)), number] if re.fullmatch(r"%\d*[xX]", template):
-            if bits := BITS.get(unboxed(number.type)):
-                return built(f"Java.format($0, $1 & {2**bits - 1:#x})", "String", *arguments)
+        case [Value(constant=str(template)) as given, *values] if "$" not in template:
+            letters = [each[5] for each in SPECIFIER.finditer(template) if each[5] not in ("n", "%")]
+            if {"x", "X"} & set(letters) and len(letters) == len(values):
+                PARAMETERS["format"].prepare(given)
+                values = [
+                    _unsigned(each) if letter in ("x", "X") else printable(each)
+                    for letter, each in zip(letters, values, strict=True)
+                ]
+                return built(f"Java.format({', '.join(holes(len(arguments)))})", "String", given, *values)
     return None
+
+
+def _unsigned(number: Value) -> Value:
+    bits = BITS.get(unboxed(number.type))
+    if not bits or number.natural:
+        return printable(number)
+    return built(f"{'$0 and ' * (number.nullable and '(' not in number.python)}$0 & {2**bits - 1:#x}", "long", number)
 
 
 @_shortcut("Math.abs")
@@ -235,20 +239,27 @@ def _objects_equal(_: Value | None, arguments: list[Value]) -> Value | None:
     return None
 
 
-@_shortcut("Collection.contains", "View.contains", "List.indexOf", "List.remove", "Stream.distinct")
-def _search(receiver: Value | None, arguments: list[Value]) -> None:
-    types = [each.type for each in arguments] or arguments_of(receiver.type if receiver else "")
-    if types == ["BigDecimal"]:  # to Python, 1.0 is 1.00
-        raise Gap("java: BigDecimal as a key", "BigDecimal")
+@_shortcut("Collection.contains", "View.contains", "List.indexOf", "List.remove", "Map.containsValue")
+def _search(_: Value | None, arguments: list[Value]) -> None:
+    for each in arguments:
+        if each.type == "BigDecimal" or is_array(each.type):  # to Python, 1.0 is 1.00, and two arrays may be equal
+            raise Gap(f"java: {each.type} as a key", each.python)
+
+
+@_shortcut("Stream.distinct", "Stream.collect")
+def _as_keys(receiver: Value | None, arguments: list[Value]) -> None:
+    for type in arguments_of(receiver.type if receiver else ""):
+        if not is_key(type) and all(each.type == "Collector.Set" for each in arguments):
+            raise Gap(f"java: {class_of(type)} as a key", type)
 
 
 @_shortcut("Collections.sort", "Collections.max", "Collections.min", "Stream.sorted")
 def _natural_order(receiver: Value | None, arguments: list[Value]) -> None:
-    if any(f"<{OWN}" in each.type for each in (receiver, *arguments) if each):
-        raise Gap("java: sorting objects", "compareTo")
+    if any("<DayOfWeek>" in each.type for each in (receiver, *arguments) if each):  # each is its name
+        raise Gap("java: sorting DayOfWeek", "compareTo")
 
 
-@_shortcut("Arrays.asList", "Stream.of")
+@_shortcut("Arrays.asList", "List.of", "Stream.of")
 def _as_list(_: Value | None, arguments: list[Value]) -> None:
     if len(arguments) == 1 and is_array(arguments[0].type) and arguments[0].type[:-2] in BOXES:
         raise Gap("java: Arrays.asList", arguments[0].type)  # Java's list has one item, the array

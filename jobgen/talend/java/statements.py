@@ -9,14 +9,14 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from jobgen.code.literals import comment
-from jobgen.talend.java import lambdas, own_classes
-from jobgen.talend.java.analysis import is_new_array, not_null_if, relies_on_overflow
+from jobgen.talend.java import effects, lambdas, own_classes
+from jobgen.talend.java.analysis import is_new_array, relies_on_overflow
 from jobgen.talend.java.catching import python_errors
 from jobgen.talend.java.environment import Gap, Variable
 from jobgen.talend.java.expressions import Expressions
 from jobgen.talend.java.java_types import BOXES, arguments_of, class_of, unboxed
-from jobgen.talend.java.loops import counted_range, element_of, is_resized_after
-from jobgen.talend.java.scope import Scope
+from jobgen.talend.java.loops import counted_range, element_of
+from jobgen.talend.java.scope import Scope, declarable
 from jobgen.talend.java.signatures import is_subclass
 from jobgen.talend.java.syntax import (
     COMMENTS,
@@ -32,12 +32,13 @@ from jobgen.talend.java.syntax import (
     unwrapped,
     walk,
 )
-from jobgen.talend.java.values import Value, assigned, built, constant_of, opposite, required, settled
+from jobgen.talend.java.values import Value, assigned, built, constant_of, factor_of, opposite, required, settled
 
 INDENT = "    "
 MARKERS = ("__main_part__", "__end_part__")
 """Calls of these stand between tJavaFlex's parts, and become lines of their own."""
 
+_VIEW = re.compile(r"\.(keySet|values|entrySet|subList)\(")
 _TEMPLATE_COMMENT = re.compile(
     r"(?i)code gen|code généré|start part of your|here is the main part|a piece of code executed|loop$"
     r"|end of the component|\$NON-NLS|TODO Auto-generated"
@@ -99,6 +100,7 @@ class Statements:
             natural=bool(value and value.natural and grows and type in ("int", "long")),
             constant=value.constant if value and final and (type in BOXES or type == "String") else None,
             wide=bool(value and value.wide),
+            factor=factor_of(value) if value else 1,
             writable=bool(value and value.writable and not changes),
         )
         return variable
@@ -155,12 +157,13 @@ class Statements:
         return lines
 
     def _declared_type(self, node: Node, declarator: Node, first: Node | None) -> str:
-        if first and text_of(part(node, "type")) == "var":
-            return self.code.value(first).type
-        if first and text_of(first).endswith((".keySet()", ".values()", ".entrySet()")):
+        is_inferred = text_of(part(node, "type")) == "var"
+        if first and (is_inferred or _VIEW.search(text_of(first))):
             given = self.code.value(first).type
-            if class_of(given) == "View" and not is_resized_after(node, self.root):  # a View is a copy
-                return given
+            if class_of(given) == "View" and effects.may_change_after(node, self.root, self.scope):  # it is a copy
+                raise Gap("java: a view of a collection that changes", text_of(node))
+            if is_inferred or class_of(given) == "View":
+                return declarable(given)
         return self.scope.type_of(part(node, "type"), declarator.child_by_field_name("dimensions"))
 
     def _test(self, node: Node) -> Value:
@@ -169,9 +172,9 @@ class Statements:
     def _if_statement(self, node: Node) -> list[str]:
         test, other = part(node, "condition"), node.child_by_field_name("alternative")
         header = f"if {self._test(test).python}:"
-        with self.scope.knowing(not_null_if(test, True, node)):
+        with self.code.given(test, True, node):
             lines = [header, *indented(self.statement(part(node, "consequence")))]
-        with self.scope.knowing(not_null_if(test, False, node)):
+        with self.code.given(test, False, node):
             rest = self.statement(other) if other else []
         if other and other.type == "if_statement":
             return [*lines, f"el{rest[0]}", *rest[1:]]
@@ -210,6 +213,8 @@ class Statements:
     def _enhanced_for_statement(self, node: Node) -> list[str]:
         items, type = self.code.value(part(node, "value")), self.scope.type_of(part(node, "type"))
         items, element = element_of(items, type, node)
+        if class_of(element) == "Map.Entry" and effects.reads_a_replaced_entry(node):
+            raise Gap("java: a view of a collection that changes", text_of(node))
         with self.scope.block():
             name = self.declare(text_of(part(node, "name")), type).python
             item = settled(assigned(built(name, element, nullable=element not in BOXES), type)).python

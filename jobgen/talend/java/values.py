@@ -17,6 +17,7 @@ from jobgen.talend.java.java_types import (
     arguments_of,
     boxed,
     class_of,
+    is_array,
     is_number,
     unboxed,
     widens,
@@ -27,7 +28,9 @@ from jobgen.talend.java.signatures import is_subclass, lineage
 _PLAIN = ("String", "char", *WHOLE)  # what Python writes as Java does
 _CHANGEABLE = ("Collection", "Map", "CharSequence")
 # In Python these are values of other types, and would pass for them.
-_DISGUISED = re.compile(r"(Int|\w*put)?Stream|Optional|LocalDate|Instant|Zoned|Period|Duration|java\.sql")
+_DISGUISED = re.compile(
+    r"(?<![\w.])((Int|\w*put)?Stream|Optional|Local|Instant|Zone|Period|Duration|Time|Charset|Map\.Entry|java\.sql)"
+)
 _WITH_TEXT = "null Object String Number BigDecimal Date File Path UUID StringBuilder Exception Collection View Map"
 _WITH_TEXT += " DayOfWeek"
 _WRITTEN_BY = dict.fromkeys(("LocalDate", "LocalDateTime"), "JavaTime.text") | {
@@ -48,8 +51,6 @@ class Value(Traits):
     """Whether it is a whole number that is never negative."""
     loose: bool = False
     """Whether it may have more bits than its type, until it is `settled`."""
-    factor: int = 1
-    """The product of the constants that it has been multiplied by."""
     is_fresh: bool = False
     """Whether it is text that is never the same object as a literal."""
     parts: tuple[Value, ...] = ()
@@ -82,7 +83,13 @@ def built(template: str, type: str, *operands: Value, nullable: bool = False, na
 def value_of(variable: Variable, code: Code | None = None) -> Value:
     nullable = variable.nullable and variable.type not in BOXES
     value = Value(code or fill(variable.python), variable.type, nullable, variable.constant, variable.natural)
-    return replace(value, wide=variable.wide, writable=variable.writable)
+    factor = 1 if value.is_constant else variable.factor
+    return replace(value, wide=variable.wide, factor=factor, writable=variable.writable)
+
+
+def factor_of(first: Value) -> int:
+    """For a variable with this first value. One that starts at 86400000 multiplies as that constant does."""
+    return max(first.factor, abs(first.constant) if isinstance(first.constant, int) else 1)
 
 
 def computed(template: str, type: str, *operands: Value, natural: bool = False) -> Value:
@@ -104,7 +111,8 @@ def opposite(value: Value) -> Value:
 def settled(value: Value) -> Value:
     if not value.loose:
         return value
-    return replace(computed(f"Java.to{unboxed(value.type).capitalize()}($0)", value.type, value), wide=value.wide)
+    result = computed(f"Java.to{unboxed(value.type).capitalize()}($0)", value.type, value)
+    return replace(result, wide=value.wide, factor=value.factor)
 
 
 def required(value: Value) -> Value:
@@ -125,7 +133,7 @@ def conversion_cost(value: Value, target: str) -> int | None:
         return boxing
     if want in BOXES and widens(unboxed(have), want):
         return boxing + NUMBERS.index(want)
-    return boxing + 5 if is_subclass(boxed(have), want) else None
+    return boxing + 1 + lineage(boxed(have)).index(want) if is_subclass(boxed(have), want) else None
 
 
 def assigned(value: Value, target: str) -> Value:
@@ -134,14 +142,21 @@ def assigned(value: Value, target: str) -> Value:
     fits = conversion_cost(value, target) is not None or widens(have, want)
     if not fits and not (value.is_constant and have in ("int", "char") and want in ("byte", "short", "char")):
         raise Gap("java: types do not match", f"{value.type} is given where {target} is needed")
-    if want == "Object" and _DISGUISED.match(have):
+    if want == "Object" and _DISGUISED.search(have):
         raise Gap(f"java: {class_of(have)} as an Object", value.python)
+    if want == "Date" and have.startswith("java.sql."):  # it would still be written in its own way
+        raise Gap(f"java: {have} as a Date", value.python)
     if is_number(have) and is_number(want):
         return replace(cast_number(value, want), type=target)
     value = settled(value)
     if have == "float":
         return built("Java.boxFloat($0)", target, value, nullable=value.nullable)
     return replace(value, type=target, constant=value.constant if have == want else None)
+
+
+def as_plain_date(value: Value) -> Value:
+    """For a column or a method of the library, which only take the moment of a java.sql date."""
+    return replace(value, type="Date") if value.type in ("java.sql.Date", "java.sql.Timestamp") else value
 
 
 def cast_number(value: Value, target: str) -> Value:
@@ -170,9 +185,8 @@ def cast_number(value: Value, target: str) -> Value:
 def has_text(type: str) -> bool:
     """Whether `Java.text` writes its values as Java does."""
     known = unboxed(type) in BOXES or any(is_subclass(class_of(type), each) for each in _WITH_TEXT.split())
-    return (known or (type.startswith(OWN) and "[" not in type)) and all(
-        has_text(each) and each != "Float" for each in arguments_of(type)
-    )
+    known = (known and not _DISGUISED.match(type)) or (type.startswith(OWN) and not is_array(type))
+    return known and all(has_text(each) and each != "Float" for each in arguments_of(type))
 
 
 def printable(value: Value) -> Value:
@@ -190,7 +204,7 @@ def as_text(value: Value) -> Value:
     if value.type in _WRITTEN_BY and not value.is_constant:
         written = f'Java.unlessNull({_WRITTEN_BY[value.type]}, $0) or "null"' if value.nullable else ""
         return built(written or f"{_WRITTEN_BY[value.type]}($0)", "String", value)
-    if value.type == "null" or (value := settled(value)).is_constant:
+    if value.type == "null" or ((value := settled(value)).is_constant and has_text(value.type)):
         is_float = unboxed(value.type) == "float" and isinstance(value.constant, float)
         return constant_of(Java.text(Java.boxFloat(value.constant) if is_float else value.constant), "String")  # type: ignore[arg-type]
     if is_text(value):
@@ -204,8 +218,8 @@ def concatenation(operands: Sequence[Value]) -> Value:
     for each in (inner for operand in operands for inner in operand.parts or [settled(operand)]):
         each = as_text(each) if each.type == "null" or (each.is_constant and not _is_variable(each)) else each
         # What can change is written at once, before a later part changes it.
-        each = as_text(each) if lineage(class_of(each.type))[-1] in _CHANGEABLE and each.type != "String" else each
-        each = as_text(each) if each.type in _WRITTEN_BY else each
+        can_change = lineage(class_of(each.type))[-1] in _CHANGEABLE or each.type.startswith(OWN)
+        each = as_text(each) if (can_change and each.type != "String") or each.type in _WRITTEN_BY else each
         if _is_written(each) and parts and _is_written(parts[-1]):
             parts[-1] = constant_of(f"{parts[-1].constant}{each.constant}", "String")
         elif not (_is_written(each) and each.constant == ""):
