@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
-from jobgen.code.literals import comment
+from jobgen.code.literals import Python, comment
+from jobgen.code.row import Row
 
 # (step, definition line), and for a row's code also (column set, {local: column read}).
 Origin = tuple[()] | tuple[str, int] | tuple[str, int, str | None, dict[str, str]]
@@ -49,6 +50,11 @@ class Block:
         self.items.append(block := Block(Line(header, origin), optional, self.indent + 1, nesting))
         return block
 
+    def loop(self, row: Row, stage: Python, origin: Origin) -> "Loop":
+        loop = Loop(indent=self.indent + 1, nesting=self.nesting + 1, row=row, stage=stage, rows=stage, origin=origin)
+        self.items.append(loop)
+        return loop
+
     @property
     def is_empty(self) -> bool:
         return not any(line.origin is not None for line in self.lines())
@@ -65,3 +71,20 @@ class Block:
         yield self.header
         for line in dropwhile(lambda line: not line.text, body):
             yield Line(f"    {line.text}" if line.text else "", line.origin)
+
+
+@dataclass(kw_only=True)
+class Loop(Block):
+    """A loop over numbered rows. What it unpacks and runs over can be changed until its lines are asked for."""
+
+    row: Row
+    stage: Python  # that the rows come from
+    rows: Python  # that stage, or a call around it
+    origin: Origin
+
+    def body(self) -> Iterator[Line]:
+        return super().lines()
+
+    def lines(self) -> Iterator[Line]:
+        header = f"for {self.row.items}{'' if self.row.values else ','} in {self.rows}:"
+        return Block(Line(header, self.origin), items=self.items).lines()

@@ -71,9 +71,8 @@ class FlowWriter:
 
     def _slice_if_possible(self, step: PlannedStep) -> None:
         loop = self.writers[step].last_loop
-        if loop and loop[0].header and not step.inputs and (slicing := slicing_of(step, self.unit, self.writers)):
-            header, rows = loop[0].header, loop[1]
-            header.text = header.text.removesuffix(f"{rows}:") + f"{self.script.module.call(sliced, [rows], slicing)}:"
+        if loop and not step.inputs and (slicing := slicing_of(step, self.unit, self.writers)):
+            loop.rows = self.script.module.call(sliced, [loop.stage], slicing)
 
     def _write_loader(self, taker: StepWriter, lookup: str, unit: Unit) -> None:
         taker.loaders[lookup] = name = taker.name(f"load_{lookup}")

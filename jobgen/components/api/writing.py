@@ -10,7 +10,7 @@ from typing import Any
 
 from jobgen.code.assign import assigned_value
 from jobgen.code.infer import Kind
-from jobgen.code.lines import Block, Origin
+from jobgen.code.lines import Block, Loop, Origin
 from jobgen.code.literals import Python, literal
 from jobgen.code.module import Function, without_defaults
 from jobgen.code.rewrite import Rewritten, kind_of, rewrite
@@ -69,7 +69,7 @@ class StepWriter:
         self.row_code: list[tuple[Snippet, Scope]] = []
         """The user's code that it runs for each row."""
         self.setup_code: list[tuple[Snippet, Scope]] = []
-        self.last_loop: tuple[Block, Python, Row] | None = None
+        self.last_loop: Loop | None = None
         self.before_loop: Block | None = None
         """Of a source that can spare columns: the place to tell it so."""
         self.handover: Handover | None = None
@@ -277,11 +277,11 @@ class StepWriter:
     @contextmanager
     def loop(self, rows: Python, schema: Schema) -> Iterator[Row]:
         """One of the flow's own loops, over numbered rows."""
-        row = self.new_row(schema)
-        with self.block(f"for {row.items}{'' if schema else ','} in {rows}:"):
-            self._per_row, self.last_loop = True, (self._block, rows, row)
-            yield row
-            self._per_row = False
+        outer, scope, row = self._block, self.scope, self.new_row(schema)
+        self._block = self.last_loop = outer.loop(row, rows, self._origin())
+        self._per_row = True
+        yield row
+        self._block, self.scope, self._per_row = outer, scope, False
 
     # Outputs
 
