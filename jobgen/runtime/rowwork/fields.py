@@ -7,7 +7,6 @@ from operator import call, methodcaller
 from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.rowwork.conversion import text_reader
 from jobgen.runtime.values.faults import shown
-from jobgen.runtime.values.java_parsing import JAVA_BLANKS
 from jobgen.runtime.values.options import DEFAULT_OPTIONS
 
 TYPE_CHECKING = False
@@ -64,6 +63,8 @@ def item_splitter(
     split: Split, trim: bool | str = False, empty_items: str = "keep"
 ) -> Callable[[str | None], Sequence[str | None]]:
     """Null is one item."""
+    if trim == "ascii":
+        from jobgen.runtime.values.java_parsing import JAVA_BLANKS  # which loads `re`
 
     def items_of(text: str | None) -> Sequence[str | None]:
         if text is None:
