@@ -10,11 +10,12 @@ from tree_sitter import Node
 from jobgen.talend.java.analysis import not_null_if
 from jobgen.talend.java.python import fill
 from jobgen.talend.java.scope import Scope
-from jobgen.talend.java.syntax import assignments, dotted, part, text_of, walk
+from jobgen.talend.java.syntax import assignments, children, dotted, part, text_of, walk
 from jobgen.talend.java.values import Value
 
 _ADVANCING = ("next", "nextToken", "readLine", "find", "add", "remove", "sequence")
-_CHANGING = ("put", "remove", "clear", "add", "set", "sort", "reverse")
+_CHANGING_MAPS = ("put", "remove", "clear")
+_CHANGING_LISTS = ("add", "remove", "clear", "set", "sort", "reverse")
 
 
 def _calls(node: Node) -> list[Node]:
@@ -65,11 +66,16 @@ def stays_not_null(test: Node, outcome: bool, region: Node, scope: Scope) -> set
     return names - fields if fields and any(scope.is_own_method(_name(each)) for each in _calls(region)) else names
 
 
-def may_change_after(node: Node, root: Node, scope: Scope) -> bool:
-    """Whether the collection that the node takes a view of may change later."""
-    later = (_name(each) for each in _calls(root) if each.start_byte > node.end_byte)
-    changing = _CHANGING if ".subList" in text_of(node) else _CHANGING[:3]
-    return any(name.startswith(changing) or scope.is_own_method(name) for name in later)
+def may_go_stale(view: Node, root: Node, scope: Scope) -> bool:
+    """Whether the collection that it is a view of may change later."""
+    owner = text_of(view).rpartition(".")[0]
+    changing = _CHANGING_LISTS if ".subList" in text_of(view) else _CHANGING_MAPS
+
+    def may_change(call: Node) -> bool:
+        can_reach = owner not in scope.locals or owner in map(dotted, children(part(call, "arguments")))
+        return _name(call).startswith(changing) or (can_reach and scope.is_own_method(_name(call)))
+
+    return any(may_change(each) for each in _calls(root) if each.start_byte > view.end_byte)
 
 
 def reads_a_replaced_entry(loop: Node) -> bool:

@@ -160,7 +160,7 @@ class Statements:
         is_inferred = text_of(part(node, "type")) == "var"
         if first and (is_inferred or _VIEW.search(text_of(first))):
             given = self.code.value(first).type
-            if class_of(given) == "View" and effects.may_change_after(node, self.root, self.scope):  # it is a copy
+            if class_of(given) == "View" and effects.may_go_stale(first, self.root, self.scope):  # it is a copy
                 raise Gap("java: a view of a collection that changes", text_of(node))
             if is_inferred or class_of(given) == "View":
                 return declarable(given)
