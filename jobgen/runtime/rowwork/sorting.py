@@ -27,13 +27,13 @@ if TYPE_CHECKING:
 
     Run = Iterator[Iterable[Row]]
 
-_FAN_IN = 200  # the runs that are merged at once
+_FAN_IN = 700  # the runs that are merged at once
 _RUN_BYTES = 6 << 20  # rows that fit the processor's cache are sorted and packed far more quickly
 _WORTH_PILING = 1000  # rows
 _REPEATS_IN_SAMPLE = 40  # which 2 * sqrt(n) of n rows show if each value has about 20 rows
 _MEASURED_EVERY = 100  # rows
 _FEWEST_IN_ROUND = 16  # batches
-_SMALLEST_BATCH = 8
+_SMALLEST_BATCH = 2000  # bytes
 _SAMPLES = 8  # of the rows that have come since the last look at their size
 
 
@@ -119,10 +119,10 @@ class Sorter(RowSource):
     def relieve(self) -> None:
         if len(self._held) - self._measured >= _MEASURED_EVERY:
             self._measure()
-            if self._bytes >= self._run_bytes and not self.unit.worker:
-                self._spill()
-            elif self._bytes >= self._memory and self.unit.worker:
-                self.unit.worker.leave()  # a worker has no file, so it leaves a slice that is too large to the job
+        if self._bytes >= self._run_bytes and not self.unit.worker:  # `flush` measures too, however few rows came
+            self._spill()
+        elif self._bytes >= self._memory and self.unit.worker:
+            self.unit.worker.leave()  # a worker has no file, so it leaves a slice that is too large to the job
 
     def flush(self) -> bool:
         self._measure()
@@ -142,7 +142,10 @@ class Sorter(RowSource):
             self._places.append(self.unit.place)
 
     def _compare(self, one: Row, other: Row) -> int:
-        return next(filter(None, (key.compare(one, other) for key in self._keys)), 0)
+        for key in self._keys:
+            if order := key.compare(one, other):
+                return order
+        return 0
 
     def _take_held(self) -> list[Row]:
         rows = self._held.copy()
@@ -153,8 +156,8 @@ class Sorter(RowSource):
     def _take_batches(self) -> Iterator[Any]:
         self._measure()
         if self._held:  # a merge holds a batch or two of each run
-            fitting = int(len(self._held) * self._memory / self._bytes)
-            self._batch_rows = max(fitting // (3 * _FAN_IN), _SMALLEST_BATCH)
+            batch_bytes = max(self._memory / (2 * _FAN_IN), _SMALLEST_BATCH)
+            self._batch_rows = int(len(self._held) * batch_bytes / self._bytes) or 1
         return self._batches([self._take_held()])
 
     def _batches(self, parts: Iterable[list[Row]]) -> Iterator[Any]:
