@@ -12,7 +12,8 @@ class DbDimension(OnTable, Sink):
     """Keeps a slowly changing dimension up to date, and passes its input on.
 
     A row with a new key is inserted. A change in a `type1` column overwrites it in all the key's rows. A change in a
-    `type2` column ends the current row and inserts a new version. The table changes only if the whole flow succeeds.
+    `type2` column ends the current row and inserts a new version. A change in a `type3` column overwrites it in the
+    current row, where another column keeps the value before. The table changes only if the whole flow succeeds.
 
     ```yaml
     - tDBSCD:
@@ -36,6 +37,7 @@ class DbDimension(OnTable, Sink):
     type0: list[Text] = setting("Columns whose changes are ignored.", [])
     type1: list[Text] = setting("Columns whose changes are overwritten.", [])
     type2: list[Text] = setting("Columns whose changes start a new version.", [])
+    type3: dict[Text, Text] = setting("Columns whose value before a change is kept, as `column: other column`.", {})
     surrogate_key: Text | None = setting(
         "The table's own key. Unless it auto-increments, each new row gets the highest so far plus one.", None
     )
@@ -52,11 +54,15 @@ class DbDimension(OnTable, Sink):
     def plan(self, step: PlannedStep) -> Schema:
         if not (key := self._key(step)):
             raise Fault(self.where(), "tDBSCD needs a key: give `key`, or mark one in the schema")
-        uses = Counter([*key, *(column.name for column in step.pick([*self.type0, *self.type1, *self.type2]))])
+        typed = step.pick([*self.type0, *self.type1, *self.type2, *self.type3])
+        uses = Counter([*key, *(column.name for column in typed)])
         if odd := [column.name for column in step.input if uses[column.name] != 1]:
-            step.fault(self.where(), f"put {', '.join(odd)} in exactly one of `key`, `type0`, `type1` and `type2`")
-        for name in filter(self.given, _ROLES):
-            if uses[column := getattr(self, name)]:
+            step.fault(
+                self.where(), f"put {', '.join(odd)} in exactly one of `key`, `type0`, `type1`, `type2` and `type3`"
+            )
+        filled = [(name, getattr(self, name)) for name in filter(self.given, _ROLES)]
+        for name, column in (*filled, *(("type3", other) for other in self.type3.values())):
+            if uses[column]:
                 step.fault(self.where(name), f"{column} is in the input or has another role, but this step fills it")
             uses[column] += 1
         if self.type2 and not (self.end_column or self.active_column):
@@ -76,6 +82,7 @@ class DbDimension(OnTable, Sink):
             key=self._key(step.plan),
             type1=self.type1,
             type2=self.type2,
+            type3=self.type3 or None,
             roles={role: getattr(self, name) for name, role in _ROLES.items() if getattr(self, name)} or None,
             open_end=self.open_end,
             table_action=self.table_action,

@@ -30,12 +30,13 @@ _ROLES = {"surrogate": "long", "start": "datetime", "end": "datetime", "version"
 class _Member:
     """What the table holds for one key."""
 
-    __slots__ = ("end", "is_open", "start", "surrogates", "type1", "type2", "version")
+    __slots__ = ("end", "is_open", "start", "surrogates", "type1", "type2", "type3", "version")
 
     def __init__(self) -> None:
         self.surrogates: list[int | None] = []  # of each of its rows, where known; the latest is last
         self.type1: tuple[Any, ...] = ()
         self.type2: tuple[Any, ...] = ()
+        self.type3: tuple[Any, ...] = ()
         self.start: datetime | None = None
         self.end: datetime | None = None
         self.version = 0
@@ -55,6 +56,7 @@ class Dimension(RowStage):
         key: Sequence[str],
         type1: Sequence[str] = (),
         type2: Sequence[str] = (),
+        type3: dict[str, str] | None = None,
         roles: dict[str, str] | None = None,
         open_end: date | None = None,
         table_action: str = "none",
@@ -66,16 +68,20 @@ class Dimension(RowStage):
         self._open_end = open_end and _as_moment(open_end)
         columns = {column.name: column.replace(key=False, required=not column.nullable) for column in schema}
         self._key, self._type1, self._type2 = ([columns[name] for name in names] for names in (key, type1, type2))
+        self._type3 = [columns[name] for name in type3 or ()]
+        self._previous = [
+            columns[name].replace(name=other, stored_as=None, required=False) for name, other in (type3 or {}).items()
+        ]
         self._own = {role: Column(name, _ROLES[role]) for role, name in (roles or {}).items()}
         self._surrogate = self._own.get("surrogate")
-        prepare_table(work, table, table_action, self._table_schema(list(columns.values())), atomic=True)
+        prepare_table(work, table, table_action, self._table_schema([*columns.values(), *self._previous]), atomic=True)
         self._describe()
         self._members: dict[tuple[Any, ...], _Member] = {}
         self._last_surrogate = 0
         self._load()
-        self._key_of, self._type1_of, self._type2_of = (
+        self._key_of, self._type1_of, self._type2_of, self._type3_of = (
             self._getter([list(columns).index(name) + 1 for name in names], [columns[name] for name in names])
-            for names in (key, type1, type2)
+            for names in (key, type1, type2, list(type3 or ()))
         )
         self._unsent: set[tuple[Any, ...]] = set()
         self._counts = dict.fromkeys(("NB_LINE", "NB_LINE_INSERTED", "NB_LINE_UPDATED"), 0)
@@ -94,6 +100,9 @@ class Dimension(RowStage):
         # They send their rows in this order, so a version has ended before the next is there.
         self._ender = writer("update", current_row, ending)
         self._overwriter = writer("update", any_row, self._type1)
+        self._shifters = [
+            writer("update", current_row, [*pair]) for pair in zip(self._type3, self._previous, strict=True)
+        ]
         self._inserter = writer("insert", [], [*columns.values(), *map(self._own.__getitem__, self._given_roles)])
 
     def values(self) -> dict[str, object]:
@@ -130,7 +139,7 @@ class Dimension(RowStage):
     def _load(self, only: tuple[Any, ...] | None = None) -> None:
         """Read the whole table, or again the rows of one key."""
         session = self._connection.claim()
-        groups = [self._key, self._type1, self._type2]
+        groups = [self._key, self._type1, self._type2, self._type3]
         columns = list({each.name: each for group in (*groups, self._own.values()) for each in group}.values())
         names = {each.name: session.quote(self._targets[each.name].name) for each in columns}
         at = {name: position for position, name in enumerate(names)}
@@ -140,7 +149,7 @@ class Dimension(RowStage):
             sql += " WHERE " + " AND ".join(names[c.name] + (" IS NULL" if v is None else " = ?") for c, v in tests)
         if order := [names[self._own[role].name] for role in ("version", "start", "surrogate") if role in self._own]:
             sql += f" ORDER BY {', '.join(order)}"
-        key_of, type1_of, type2_of = (self._getter([at[c.name] for c in each], each) for each in groups)
+        key_of, *values_of = (self._getter([at[c.name] for c in each], each) for each in groups)
         role_at = {role: at[column.name] for role, column in self._own.items()}
         loose = [each.replace(required=False, pattern=None, length=None, scale=None) for each in columns]
         converters = [column_converter(column, ParseOptions(decimal_separator=".")) for column in loose]
@@ -149,9 +158,9 @@ class Dimension(RowStage):
             for row in zip(*(convert(values) for convert, values in zip(converters, block, strict=True)), strict=True):
                 if only in (None, key := key_of(row)):
                     own = {role: row[position] for role, position in role_at.items()}
-                    self._remember(key, type1_of(row), type2_of(row), own)
+                    self._remember(key, [each(row) for each in values_of], own)
 
-    def _remember(self, key: Row, type1: Row, type2: Row, own: dict[str, Any]) -> None:
+    def _remember(self, key: Row, values: list[Row], own: dict[str, Any]) -> None:
         member = self._members.get(key) or self._members.setdefault(key, _Member())
         end = own.get("end")
         is_open = own.get("active") is not False and (end is None or end == self._open_end or end > self._now)
@@ -161,18 +170,20 @@ class Dimension(RowStage):
             member.surrogates.insert(0, own.get("surrogate"))
         else:
             member.surrogates.append(own.get("surrogate"))
-            member.type1, member.type2, member.is_open = type1, type2, is_open
+            (member.type1, member.type2, member.type3), member.is_open = values, is_open
             member.start, member.end = own.get("start"), end
 
     def add(self, row: Row, valid_from: date | None = None) -> None:
         self._counts["NB_LINE"] += 1
         key, type1, type2 = self._key_of(row), self._type1_of(row), self._type2_of(row)
         member = self._members.get(key)
-        if member and member.is_open and member.type1 == type1 and member.type2 == type2:
+        type3 = self._type3_of(row) if self._type3 else ()
+        if member and member.is_open and member.type1 == type1 and member.type2 == type2 and member.type3 == type3:
             return
         if member and key in self._unsent:
             member = self._as_stored(key, member)
         self._unsent.add(key)
+        earlier = member.type3 if member and member.is_open else type3
         if member and member.type1 != type1:
             member.type1 = type1
             self._counts["NB_LINE_UPDATED"] += len(member.surrogates)
@@ -180,10 +191,26 @@ class Dimension(RowStage):
                 self._overwriter.add((row[0], *identity, *type1))
         if not member or not member.is_open or member.type2 != type2:
             self._start_version(row, member, _as_moment(valid_from or self._now))
+            if member and earlier != type3:
+                member = self._as_stored(key, member)
+        if member and earlier != type3:
+            self._shift(row, member, earlier)
+
+    def _shift(self, row: Row, member: _Member, earlier: Row) -> None:
+        """Each type 3 value that has changed moves to its other column in the current row."""
+        member.type3 = self._type3_of(row)
+        self._counts["NB_LINE_UPDATED"] += 1
+        for writer, new, old in zip(self._shifters, member.type3, earlier, strict=True):
+            if new != old:
+                writer.add((row[0], *self._current_row(self._key_of(row), member), new, old))
+
+    def _current_row(self, key: Row, member: _Member) -> Sequence[object]:
+        marker = member.end if "end" in self._own else True
+        return member.surrogates[-1:] if self._surrogate else [*key, *[marker] * bool(self._ending)]
 
     def _as_stored(self, key: Row, member: _Member) -> _Member:
         """A key changes again. Its earlier changes go first, which also gives its new row a number."""
-        for writer in (self._ender, self._overwriter, self._inserter):
+        for writer in (self._ender, self._overwriter, *self._shifters, self._inserter):
             writer.flush()
         if member.surrogates[-1] is None and self._is_numbered:
             del self._members[key]
@@ -199,9 +226,7 @@ class Dimension(RowStage):
                 fault = f"its version would start at {start}, before the one that it follows, of {member.start}"
                 self.refuse(row, JobError(f"{fault}; sort the rows by their dates"))
             ending = {"end": start, "active": False}
-            marker = member.end if "end" in self._own else True
-            identity = member.surrogates[-1:] if self._surrogate else [*key, marker]
-            self._ender.add((row[0], *identity, *map(ending.get, self._ending)))
+            self._ender.add((row[0], *self._current_row(key, member), *map(ending.get, self._ending)))
             self._counts["NB_LINE_UPDATED"] += 1
             member.is_open = False
         number = None if self._is_numbered else self._last_surrogate + 1
@@ -210,7 +235,7 @@ class Dimension(RowStage):
         self._inserter.add((*row, *map(own.get, self._given_roles)))
         self._counts["NB_LINE_INSERTED"] += 1
         own = {role: own[role] for role in self._own}
-        self._remember(key, self._type1_of(row), self._type2_of(row), own)
+        self._remember(key, [self._type1_of(row), self._type2_of(row), self._type3_of(row)], own)
 
 
 def _as_moment(value: object) -> datetime:
