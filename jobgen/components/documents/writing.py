@@ -27,12 +27,12 @@ from jobgen.runtime.documents.xml_output import TalendXmlMarkup, XmlMarkup
 from jobgen.runtime.documents.xml_path import NAME
 
 
-def _name_fault(name: str) -> str | None:
+def name_fault(name: str) -> str | None:
     return None if re.fullmatch(NAME, name) else f"{name!r} cannot be a name in XML"
 
 
 def _xml_name(name: str) -> str:
-    if fault := _name_fault(name):
+    if fault := name_fault(name):
         raise ValueError(fault)
     return name
 
@@ -40,7 +40,7 @@ def _xml_name(name: str) -> str:
 _XmlName = Annotated[str, AfterValidator(_xml_name)]
 
 
-class _Output(BadRows, Sink):
+class Output(BadRows, Sink):
     shorthand = "file"
     publishes = ("NB_LINE", "NB_LINE_REJECTED", "FILE_NAME")
     touches = Touches(file=Does.WRITES_FILE)
@@ -72,7 +72,7 @@ class _Output(BadRows, Sink):
         step.send(step.row)
 
 
-class FileOutputJSON(_Output):
+class FileOutputJSON(Output):
     """Writes each row as a JSON object, in UTF-8, and passes it on. The file changes only if the flow succeeds.
 
     Decimals keep all their digits, and an object column may hold nested lists and mappings. Unlike Talend's, it writes
@@ -116,7 +116,7 @@ class FileOutputJSON(_Output):
         return Call(JsonMarkup, schema, lines=bool(self.lines), **self.written("root", "nulls", "date_pattern"))
 
 
-class FileOutputXML(_Output):
+class FileOutputXML(Output):
     """Writes each row as an XML element, and passes it on. The file changes only if the flow succeeds.
 
     Unlike Talend's, it writes UTF-8, leaves out a null, and always escapes text. A row with a control character that
@@ -159,7 +159,7 @@ class FileOutputXML(_Output):
             if name in self.group_by:
                 step.fault(name.location, f"{name} is in `group_by`, so it is no attribute of the row")
         for column in step.input:
-            if fault := _name_fault(column.stored_name):
+            if fault := name_fault(column.stored_name):
                 step.fault(self.where(), f'{fault}; give the column another with `as "NAME"`')
         return step.input
 

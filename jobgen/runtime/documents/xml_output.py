@@ -13,7 +13,7 @@ from jobgen.runtime.values.faults import bad_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
     from jobgen.runtime.schema import Column, Schema
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _FORBIDDEN = re.compile("[\0-\b\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A parser would turn a bare CR into LF and, in an attribute, a tab or line break into a space.
-_IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
-_IN_ATTRIBUTE = _IN_TEXT | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
+IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
+IN_ATTRIBUTE = IN_TEXT | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
 _AS_TALEND = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&apos;", '"': "&quot;"}
 
 
@@ -62,18 +62,15 @@ class XmlMarkup(Markup):
     def _speller(
         self, column: Column, texts: ColumnFunction, before: str, after: str, is_element: bool
     ) -> ColumnFunction:
-        return _speller(column, texts, before, after, _IN_TEXT if is_element else _IN_ATTRIBUTE)
+        return escaping_speller(column, texts, before, after, IN_TEXT if is_element else IN_ATTRIBUTE)
 
     def head(self, encoding: str) -> str:
-        declared = encoding.upper().replace("_", "-").removesuffix("-SIG").replace("UTF8", "UTF-8")
-        for name in (*self._root, self._row, *(column.stored_name for column in self.schema)):
-            if name.encode(encoding, "replace").decode(encoding) != name:
-                raise JobError(f"the name {name} has a character that {encoding} lacks; see `encoding`")
+        names = (*self._root, self._row, *(column.stored_name for column in self.schema))
         lines = [f"{self._level * depth}<{tag}>{self._newline}" for depth, tag in enumerate(self._root)]
         if self._namespace:
-            uri = self._namespace.translate(str.maketrans(_IN_ATTRIBUTE))
+            uri = self._namespace.translate(str.maketrans(IN_ATTRIBUTE))
             lines[0] = f'<{self._root[0]} xmlns="{uri}">{self._newline}'
-        return f'<?xml version="1.0" encoding="{declared}"?>{self._newline}' + "".join(lines)
+        return declaration(encoding, names) + self._newline + "".join(lines)
 
     def rows(self, columns: Sequence[Sequence[Any]], is_first: bool) -> str:
         texts = list(map(around_nulls, self._spellers, columns, self._nulls))
@@ -127,17 +124,28 @@ class TalendXmlMarkup(XmlMarkup):
         table = str.maketrans(_AS_TALEND)
 
         def escaped(values: Sequence[Any]) -> list[str]:
-            return [text if is_element and _is_cdata(text) else text.translate(table) for text in spell(values)]
+            return [text if is_element and is_cdata(text) else text.translate(table) for text in spell(values)]
 
-        return _speller(column, escaped, before, after, {})
+        return escaping_speller(column, escaped, before, after, {})
 
 
-def _is_cdata(text: str) -> bool:
+def declaration(encoding: str, names: Iterable[str]) -> str:
+    """A name cannot be written with references, so the encoding must have all of its characters."""
+    for name in names:
+        if name.encode(encoding, "replace").decode(encoding) != name:
+            raise JobError(f"the name {name} has a character that {encoding} lacks; see `encoding`")
+    declared = encoding.upper().replace("_", "-").removesuffix("-SIG").replace("UTF8", "UTF-8")
+    return f'<?xml version="1.0" encoding="{declared}"?>'
+
+
+def is_cdata(text: str) -> bool:
     """One section, and nothing after it that could be markup."""
     return text.startswith("<![CDATA[") and text.find("]]>") == len(text) - 3
 
 
-def _speller(column: Column, spell: ColumnFunction, before: str, after: str, escapes: dict[str, str]) -> ColumnFunction:
+def escaping_speller(
+    column: Column, spell: ColumnFunction, before: str, after: str, escapes: dict[str, str]
+) -> ColumnFunction:
     table = str.maketrans(escapes)
 
     def speller(values: Sequence[Any]) -> Sequence[str]:
