@@ -224,10 +224,10 @@ def output(step: Translation) -> None:
         if not _additional_columns(step):
             step.arrange(columns, {name: other for name, other in stored.items() if other != name})
             step.write("tDBOutput", settings)
-        elif action or table_action or "${" in _table(step):
+        elif table_action or "${" in _table(step) or (action and not _is_plain_update(step, action, keys)):
             raise step.unsupported("ADD_COLS")
         else:
-            step.write("tDBRow", _target(step) | {"query": _insert_with_sql(step, columns)})
+            step.write("tDBRow", _target(step) | {"query": _statement_with_sql(step, columns, keys * bool(action))})
         step.bad_rows()
 
 
@@ -236,8 +236,14 @@ def _additional_columns(step: Translation) -> Table:
     return [row for row in step.table("ADD_COLS") if row.get("REFCOL") in names(step.node.columns)]
 
 
-def _insert_with_sql(step: Translation, columns: Columns) -> Block:
-    """For "additional columns", whose values are SQL."""
+def _is_plain_update(step: Translation, action: str, keys: list[str]) -> bool:
+    replaced = {row["REFCOL"] for row in _additional_columns(step) if row.get("POS") == "REPLACE"}
+    has_options = step.on("USE_FIELD_OPTIONS") or step.on("SUPPORT_NULL_WHERE")
+    return action == "update" and bool(keys) and not has_options and replaced.isdisjoint(keys)
+
+
+def _statement_with_sql(step: Translation, columns: Columns, keys: list[str]) -> Block:
+    """For "additional columns", whose values are SQL. With `keys` it is an update."""
     values = {column.name: (column.stored_name, f"${{{member('row', column.name)}}}") for column in columns}
     for row in _additional_columns(step):
         name, sql, replaced = (
@@ -251,6 +257,10 @@ def _insert_with_sql(step: Translation, columns: Columns) -> Block:
             values[f"{name} added"] = name, sql
     quote = "`" if _driver(step) == "mysql" else '"'
     table = ".".join(f"{quote}{part}{quote}" for part in _table(step).split("."))
+    if keys:
+        pairs = {key: f"{quote}{name}{quote} = {sql}" for key, (name, sql) in values.items()}
+        changes = ", ".join(pair for key, pair in pairs.items() if key not in keys)
+        return Block(f"update {table}\nset {changes}\nwhere {' and '.join(pairs[key] for key in keys)}")
     listed = ", ".join(f"{quote}{name}{quote}" for name, _ in values.values())
     return Block(f"insert into {table} ({listed})\nvalues ({', '.join(sql for _, sql in values.values())})")
 
@@ -326,7 +336,11 @@ def dimension(step: Translation) -> None:
             version_column=step.on("USE_L2_VERSION") and get("L2_VERSION_FIELD"),
             active_column=step.on("USE_L2_ACTIVE") and get("L2_ACTIVE_FIELD"),
         )
-    used = {*keys, *(name for each in levels.values() for name in each)}
+    kept = {row["CURRENT_VALUE"]: row["PREV_VALUE"] for row in step.table("L3_FIELDS") if step.on("USE_L3")}
+    if len(kept) > 1:  # when one of several changes, Talend may write stale values beside the others
+        raise step.unsupported("USE_L3", "L3_FIELDS")
+    settings |= given(type3=kept)
+    used = {*keys, *kept, *(name for each in levels.values() for name in each)}
     if get("SURROGATE_KEY") in used:
         raise step.unsupported("SURROGATE_KEY")
     step.arrange(tuple(column for column in step.input if column.name in used))
