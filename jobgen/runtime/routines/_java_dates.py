@@ -105,7 +105,7 @@ class Calendar:
 
     def get(self, field: str) -> int:
         moment = self.getTime()
-        own = {"HOUR_OF_DAY": moment.hour, "MILLISECOND": moment.microsecond // 1000, "AM_PM": moment.hour // 12}
+        own = {"HOUR_OF_DAY": moment.hour, "MILLISECOND": moment.microsecond // 1000}
         return own[field] if field in own else TalendDate.getPartOfDate(field, moment) or 0
 
     def set(self, field: str, value: int) -> None:
