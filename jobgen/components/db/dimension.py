@@ -47,6 +47,9 @@ class DbDimension(OnTable, Sink):
     active_column: Text | None = setting("The table's column that is true for the current version.", None)
     valid_from: Expression | None = setting("When a row's version starts. By default when the step starts.", None)
     open_end: Expression | None = setting("The end of a current version, such as 9999-12-31. By default null.", None)
+    exact: bool = setting(
+        "With `false`, values are rounded to fit, as in Talend. One that is rounded then differs in every run.", True
+    )
 
     def _key(self, step: PlannedStep) -> list[str]:
         return [column.name for column in step.pick(as_list(self.key)) or [each for each in step.input if each.key]]
@@ -85,6 +88,7 @@ class DbDimension(OnTable, Sink):
             type3=self.type3 or None,
             roles={role: getattr(self, name) for name, role in _ROLES.items() if getattr(self, name)} or None,
             open_end=self.open_end,
+            exact=self.exact,
             table_action=self.table_action,
         )
         arguments = [step.row.packed, *([step.expression(self.valid_from)] if self.valid_from else [])]

@@ -59,6 +59,7 @@ class Dimension(RowStage):
         type3: dict[str, str] | None = None,
         roles: dict[str, str] | None = None,
         open_end: date | None = None,
+        exact: bool = True,
         table_action: str = "none",
     ) -> None:
         super().__init__(step, schema)
@@ -90,7 +91,7 @@ class Dimension(RowStage):
         def writer(action: str, keys: list[Column], others: list[Column]) -> TableWriter:
             written = (*(each.replace(key=True) for each in keys), *others)
             by_null = not self._surrogate and any(each.nullable for each in keys)
-            return TableWriter(step, written, connection, table, action=action, match_null_keys=by_null)
+            return TableWriter(step, written, connection, table, action=action, match_null_keys=by_null, exact=exact)
 
         self._ending = [role for role in ("end", "active") if role in self._own]
         ending = [self._own[role] for role in self._ending]
