@@ -16,6 +16,7 @@ from jobgen.talend.report import JobReport
 from jobgen.talend.rewiring import BEFORE, hold_rows
 
 _ANY = "*"
+_MAKES_ROWS = re.compile("tNormalize|tSplitRow|tUnite|tJavaFlex|tRunJob|tParseRecordSet|tExtract(JSON|XML)")
 _SQL_TARGET = re.compile(
     r"(?i)\b(?:into|update|delete\s+from|truncate(?:\s+table)?|table(?:\s+if[ a-z]+?exists)?)\s+(\S+)"
 )
@@ -111,9 +112,7 @@ def _started_by(design: Design, node: Node, *kinds: str) -> list[Node]:
 
 def _around_passes(design: Design, loop: Node) -> list[tuple[str, str]]:
     flow = [each for each in _row_by_row(design, loop) if each is not loop]
-    if all(map(_gives_one_row, (each for each in design.flow_of(loop) if not design.into(each, ROWS)))) and not any(
-        each.component in ("tNormalize", "tSplitRow", "tUnite") or design.into(each, LOOKUP) for each in flow
-    ):
+    if all(_keeps_to_one_row(design, each) for each in design.flow_of(loop)):
         flow = [each for each in flow if loop not in design.reached_from(each, ROWS)]
     passes, rows = _Footprint.of(_started_by(design, loop, ITERATE), design), _Footprint.of(flow, design)
     # The values that a flow sets travel with each row to its pass.
@@ -122,12 +121,12 @@ def _around_passes(design: Design, loop: Node) -> list[tuple[str, str]]:
     ]
 
 
-def _gives_one_row(node: Node) -> bool:
+def _keeps_to_one_row(design: Design, node: Node) -> bool:
+    if design.into(node, ROWS):
+        return not _MAKES_ROWS.match(node.component) and not design.into(node, LOOKUP)
     values = node.parameters.values
-    is_single = values.get("NB_ROWS", "1") == "1" and "true" not in (
-        values.get("USE_INTABLE"),
-        values.get("USE_INLINECONTENT"),
-    )
+    is_table = "true" in (values.get("USE_INTABLE"), values.get("USE_INLINECONTENT"))
+    is_single = values.get("NB_ROWS", "1") == "1" and not is_table
     return node.component == "tFileProperties" or (node.component == "tFixedFlowInput" and is_single)
 
 

@@ -126,6 +126,25 @@ def test_a_truncated_mysql_table_numbers_its_rows_from_one(project, mysql_db):
     assert list(mysql_db.query("select id, city from dim")) == [(1, "new")]
 
 
+def test_field_options_say_what_a_duplicate_updates_and_a_dimension_rounds(project, mysql_db):
+    mysql_db.query("create table prices (id int primary key, first decimal(5,1), latest decimal(5,1))")
+    mysql_db.query("create table dim (sk int, id int, latest decimal(5,1))")
+    columns = "id int key=true, first Double, latest Double"
+    job = Job().context(pw=("Password", "x")).rows("tFixedFlowInput_1", columns, [1, "1.0", "1.0"], [1, "2.0", "2.26"])
+    boxes = [
+        {"SCHEMA_COLUMN": name, "INSERTABLE": True, "UPDATABLE": name == "latest"} for name in ("id", "first", "latest")
+    ]
+    options = {"DATA_ACTION": "INSERT_ON_DUPLICATE_KEY_UPDATE", "USE_FIELD_OPTIONS": True, "FIELD_OPTIONS": boxes}
+    job.node("tDBOutput_1", columns, TABLE='"prices"', **options, **address(mysql_db, "tMysqlOutput"))
+    roles = {"SURROGATE_KEY": "sk", "SK_CREATION": "TABLE_MAX", "SOURCE_KEYS": [{"NAME": "id"}]}
+    roles |= {"USE_L1": True, "L1_FIELDS": [{"NAME": "latest"}]}
+    job.node("tDBSCD_1", columns, TABLE='"dim"', **roles, **address(mysql_db, "tMysqlSCD"))
+    imported(project, job.chain("tFixedFlowInput_1", "tDBOutput_1", "tDBSCD_1"))
+    project.run(pw=mysql_db.password)
+    rows = mysql_db.query("select concat_ws(' ', first, prices.latest, dim.latest) from prices, dim")
+    assert list(rows) == [("1.0 2.3 2.3",)]
+
+
 def test_backslashes_in_contexts_are_read_as_by_studio(project):
     job = Job().context(a=r'"C:\dir\new"', b=r'"x\\y\\tz\u00e9\1"', c=r"C:\new", d='"open')
     imported(project, job.prints("tJava_1", 'context.a + "," + context.b + "," + context.c + "," + context.d'))

@@ -204,6 +204,7 @@ def output(step: Translation) -> None:
         if creates and (columns != step.node.columns or (by_key and keys != primary)):
             raise step.unsupported("FIELD_OPTIONS")
     stored = {column.name: column.stored_name for column in columns}
+    primary = [name for name in primary if name in stored]
     settings = _target(step) | given(
         table=_table(step),
         table_action=table_action,
@@ -270,10 +271,11 @@ def _field_options(step: Translation, action: str | None) -> tuple[Columns, list
     boxes = ("DELETE_KEY" if action == "delete" else "UPDATE_KEY", "UPDATABLE", "INSERTABLE")
     keys, updatable, insertable = (step.parameters.ticked("FIELD_OPTIONS", box) for box in boxes)
     used = keys if action == "delete" else [*keys, *updatable] if action == "update" else insertable
-    if action == "upsert" and {*keys, *updatable} - set(insertable):
+    updated = updatable if action in ("update", "upsert", "on_duplicate_update") else None
+    if updated == [] or {*(updated or ()), *(keys if action == "upsert" else ())} - set(used):
         raise step.unsupported("FIELD_OPTIONS")
     columns = tuple(column for column in step.node.columns if column.name in used)
-    return columns, keys, [name for name in updatable if action in ("update", "upsert")]
+    return columns, keys, updated or []
 
 
 @mapper("tCreateTable")
@@ -344,4 +346,5 @@ def dimension(step: Translation) -> None:
     if get("SURROGATE_KEY") in used:
         raise step.unsupported("SURROGATE_KEY")
     step.arrange(tuple(column for column in step.input if column.name in used))
-    step.write("tDBSCD", settings)
+    rounds = any(column.type in ("float", "double", "decimal", "datetime") for column in step.input)
+    step.write("tDBSCD", settings | ({"exact": False} if rounds else {}))
