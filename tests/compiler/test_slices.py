@@ -292,3 +292,23 @@ def test_workers_sort_their_slices_and_rows_keep_their_lines(project, kind, sort
     assert parallel == serial
     assert shared
     assert parallel[-1]["place"].endswith("line 8002")
+
+
+@pytest.mark.parametrize(
+    ("rows", "width", "steps"),
+    [
+        (6000, 12_000, "- tSortRow: [id desc]\n- tFileOutputDelimited: /dev/null"),
+        (30_000, 60, "- tPythonRow: output_row.city *= 30\n" + "- tFileOutputDelimited: /dev/null\n" * 2),
+    ],
+    ids=["sorted", "multiplied"],
+)
+def test_long_rows_do_not_pile_up_in_memory(project, rows, width, steps):
+    project.file("in.csv", "id,city,amount,rate\n" + "".join(f"{id},{'x' * width},1,1\n" for id in range(rows)))
+    peaks = """
+- tPython: |
+    from resource import RUSAGE_CHILDREN, getrusage
+    own = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
+    print(max(int(own), getrusage(RUSAGE_CHILDREN).ru_maxrss) >> 10)"""
+    project.steps(READ + steps + peaks)
+    for workers in (1, 2):
+        assert int(project.run(f"--workers={workers}").stdout) < 60
