@@ -172,11 +172,12 @@ def test_an_expression_that_remembers_an_earlier_row_is_not_sliced(project):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_password_that_only_a_late_row_reads_is_masked(project, kind):
     write_input(project, 1, 0)
-    steps = f"""{READ}- tPythonRow: output_row.city = context.word if row.id == 5100 else "0"
+    steps = f"""{READ}- tPythonRow: output_row.city = context.word if row.id == 5250 else "0"
 - tSortRow: [city]
 - tPythonRow: int(row.city)"""
-    project.steps(steps, variables="word: {type: password, default: 'env:WORD'}", more=EITHER_WAY)
-    for workers in (2, 3):  # with one of them, the row is a worker's
+    patient = f"{EITHER_WAY}      slices._TRIAL_SLICES = 1000"
+    project.steps(steps, variables="word: {type: password, default: 'env:WORD'}", more=patient)
+    for workers in (2, 5):  # the row is then in a slice of a worker
         (*_, error), shared = outcome(project, workers, code=1, WORKERS=kind, WORD="hunter2")
         assert shared
         assert error["message"].endswith("'******'")
