@@ -55,7 +55,7 @@ class _Footprint:
             self.changes.add(("variable", _ANY))
         elif name in ("tRunJob", "tSystem"):
             self.changes |= {("table", _ANY), ("file", _ANY)}
-        elif name in ("tDBOutput", "tDBSCD", "tCreateTable"):
+        elif name in ("tDBOutput", "tDBSCD", "tCreateTable", "tDBBulkExec", "tDBOutputBulkExec"):
             self.changes.add(_table(values.get("TABLE", "")))
         elif name in ("tHashInput", "tHashOutput"):
             owner = (

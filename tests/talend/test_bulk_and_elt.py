@@ -141,3 +141,6 @@ def test_tables_and_their_columns_are_listed(project, mysql_db):
         "shops|city|varchar|NO||9|null",
         "2 2",
     ]
+    job.name = "Early"
+    report = imported(project, job.link("tMysqlTableList_1", "tJava_2", "ITERATE"), ready=False)
+    assert "globalMap: a count during its own flow" in kinds(report["Early"])

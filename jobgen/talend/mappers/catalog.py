@@ -3,6 +3,7 @@
 import json
 
 from jobgen.talend.columns import Column
+from jobgen.talend.design import ITERATE, ROWS, TRIGGERS
 from jobgen.talend.java import Gap
 from jobgen.talend.mappers.databases import _connection, _driver
 from jobgen.talend.mappers.registry import generic_name, mapper
@@ -35,7 +36,12 @@ def _iterate(step: Translation, query: str, keys: dict[str, str], count: str) ->
     for name in keys:
         step.publishes(name)
     iteration = step.write("tFlowToIterate", {"keys": {f"{step.node.id}_{name}": keys[name] for name in keys}})
-    if any(f"{step.node.id}_{count}" in text for node in step.job.design.nodes for text in node.texts()):
+    design, key = step.job.design, f"{step.node.id}_{count}"
+    readers = [node for node in design.nodes if any(key in text for text in node.texts())]
+    passes = [link.target for link in design.out_of(step.node, ITERATE)]
+    if any(node in readers for first in passes for node in design.reached_from(first, ROWS, ITERATE, *TRIGGERS)):
+        raise Gap("globalMap: a count during its own flow", f"{key} is still null in Talend")
+    if readers:
         code = f'{step.publishes(count)} = globalMap["{step.node.id}_query_NB_LINE"]'
         iteration.on_ok.append(Step("tPython", f"{step.node.id}_count", {"code": Statements(code)}))
 

@@ -98,6 +98,8 @@ class _Sql:
     def table(self, node: Node, label: str) -> str:
         """Talend takes the name from the link or from the node, by its version, so the two must agree."""
         table, schema = (node.parameters.get(f"ELT_{part}_NAME") for part in ("TABLE", "SCHEMA"))
+        if table == '""' and re.fullmatch(r"\w+", label):  # which works only where the link names it
+            table = f'"{label}"'
         if label not in (table.strip('"'), ".".join(each.strip('"') for each in (schema, table))):
             raise Gap("tELTMap: a link and its table have different names", f"{label}, {table}")
         return self.in_schema(node, table)
