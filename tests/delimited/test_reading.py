@@ -181,3 +181,19 @@ def test_a_byte_order_mark_that_contradicts_the_encoding_is_refused(project, sav
     result = project.run(code=1)
     assert f"byte-order mark of {saved_as}, so it is not iso-8859-15; set `encoding: {saved_as}`" in result.stderr
     assert not result.stdout
+
+
+def test_bad_values_that_repeat_are_each_rejected_at_their_turn(project):
+    project.steps("""
+        - tFileInputDelimited: {id: rows, file: "${context.dir}/in.csv", schema: {n: integer, code: string(2)}}
+        - tLogRow:
+        - tLogRow: {from: rows.reject}
+    """)
+    rows = [
+        ("N/A" if n % 7 == 0 else f"x{n}" if n % 11 == 0 else n, "long" if n % 5 == 0 else "ok") for n in range(20_000)
+    ]
+    project.file("in.csv", "n,code\n" + "".join(f"{n},{code}\n" for n, code in rows))
+    lines = project.run().lines
+    for (n, code), line in zip(rows, lines, strict=True):
+        fault = f"||column n: '{n}'" if isinstance(n, str) else "||column code: 'long'" if code == "long" else ""
+        assert line.startswith(f"{n}|{code}{fault}") and (fault or line.count("|") == 1)

@@ -18,6 +18,7 @@ from jobgen.runtime.files.layout import (
 )
 from jobgen.runtime.rows import RowSource
 from jobgen.runtime.values.batch import memo_entries
+from jobgen.runtime.values.faults import values_or_errors
 from jobgen.runtime.values.numerals import NUMBER_TYPES, decimal_marks
 from jobgen.runtime.values.options import DEFAULT_OPTIONS
 from jobgen.runtime.values.parse import column_parser
@@ -171,6 +172,7 @@ class TableSource(RowSource):
             elif marks:
                 options = options.replace(presume_point=False)
         self._spelling = options
+        self._known_errors: dict[int, dict[str, BadValue]] = {}  # by column, and then by field
         self._readers: list[ColumnFunction] = []  # made for the first rows, when it is known which columns to spare
         widths = [len(fields) for numbers, fields in sample for _ in numbers]
         self._usual_width = max(sorted(set(widths)), key=widths.count, default=0)
@@ -194,27 +196,28 @@ class TableSource(RowSource):
                 if start < bad:
                     yield part_of((numbers, columns), start, bad)
                 self.refuse((numbers[bad], *(self.field_text(values[bad]) for values in picked)), faults[bad])
-                self.unit.relieve()
                 start = bad + 1
             if start < len(numbers):
                 yield part_of((numbers, columns), start) if start else (numbers, columns)
+            else:
+                self.unit.relieve()
 
     def _reader(self, column: Column) -> ColumnFunction:
         return self.sparing(column, self._spelling, self.column_reader(column, self._spelling))
 
     def _read(
-        self, index: int, numbers: Sequence[int], fields: Sequence[Any], faults: dict[int, JobError], start: int = 0
+        self, index: int, numbers: Sequence[int], fields: Sequence[Any], faults: dict[int, JobError]
     ) -> Sequence[Any]:
-        """One column's values. A bad one is found by narrowing down, and put in `faults` by its index."""
+        """One column's values. The error of a bad one is put in `faults` by its index."""
         try:
             return self._readers[index](fields)
-        except BadValue as error:
-            if len(fields) == 1:
-                faults.setdefault(start, self.locate(error, numbers[start], self.positions[index]))
-                return [None]
-        size = -(-len(fields) // 8)
-        parts = range(0, len(fields), size)
-        return [v for at in parts for v in self._read(index, numbers, fields[at : at + size], faults, start + at)]
+        except BadValue:
+            values = values_or_errors(self._readers[index], fields, self._known_errors.setdefault(index, {}))
+        for at, error in enumerate(values):
+            if type(error) is BadValue and at not in faults:
+                own = BadValue(error.message, column=error.column)
+                faults[at] = self.locate(own, numbers[at], self.positions[index])
+        return values
 
     def _shape_faults(self, fields: Sequence[Sequence[Any]]) -> dict[int, JobError]:
         width, first = len(fields), fields[0][0]
