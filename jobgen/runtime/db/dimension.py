@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date, datetime, time
+from itertools import repeat
 from operator import itemgetter
 
 from jobgen.runtime.db.tables import checked_name, no_such_table, prepare_table
@@ -86,7 +87,9 @@ class Dimension(RowStage):
         )
         self._unsent: set[tuple[Any, ...]] = set()
         self._counts = dict.fromkeys(("NB_LINE", "NB_LINE_INSERTED", "NB_LINE_UPDATED"), 0)
-        self._given_roles = [role for role in self._own if role != "surrogate" or not self._is_numbered]
+        given = [role for role in self._own if role != "surrogate" or not self._is_numbered]
+        self._given_of = _picker([list(_ROLES).index(role) for role in given])
+        self._kept_of = _picker([at if role in self._own else -1 for at, role in enumerate(_ROLES)])
 
         def writer(action: str, keys: list[Column], others: list[Column]) -> TableWriter:
             written = (*(each.replace(key=True) for each in keys), *others)
@@ -104,7 +107,7 @@ class Dimension(RowStage):
         self._shifters = [
             writer("update", current_row, [*pair]) for pair in zip(self._type3, self._previous, strict=True)
         ]
-        self._inserter = writer("insert", [], [*columns.values(), *map(self._own.__getitem__, self._given_roles)])
+        self._inserter = writer("insert", [], [*columns.values(), *map(self._own.__getitem__, given)])
 
     def values(self) -> dict[str, object]:
         return dict(self._counts)
@@ -130,10 +133,8 @@ class Dimension(RowStage):
     def _getter(self, positions: list[int], columns: list[Column]) -> Callable[[Row], tuple[Any, ...]]:
         """Gives the values at these positions. A CHAR column pads its text, which is no change."""
         padded = [self._targets[each.name].declared.lower().startswith(("char(", "character(")) for each in columns]
-        if len(positions) > 1 and not any(padded):
-            return itemgetter(*positions)
-        if not any(padded):  # a slice is a tuple however short it is
-            return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
+        if not any(padded):
+            return _picker(positions)
         pairs = list(zip(positions, padded, strict=True))
         return lambda row: tuple(row[at].rstrip(" ") if pad and type(row[at]) is str else row[at] for at, pad in pairs)
 
@@ -150,29 +151,33 @@ class Dimension(RowStage):
             sql += " WHERE " + " AND ".join(names[c.name] + (" IS NULL" if v is None else " = ?") for c, v in tests)
         if order := [names[self._own[role].name] for role in ("version", "start", "surrogate") if role in self._own]:
             sql += f" ORDER BY {', '.join(order)}"
-        key_of, *values_of = (self._getter([at[c.name] for c in each], each) for each in groups)
-        role_at = {role: at[column.name] for role, column in self._own.items()}
+        key_of, type1_of, type2_of, type3_of = (self._getter([at[c.name] for c in each], each) for each in groups)
+        # A role that the table lacks is read from a null that follows each row.
+        own_of = itemgetter(*(at[self._own[role].name] if role in self._own else -1 for role in _ROLES))
         loose = [each.replace(required=False, pattern=None, length=None, scale=None) for each in columns]
         converters = [column_converter(column, ParseOptions(decimal_separator=".")) for column in loose]
         result = session.query(*session.bind(sql, [value for value in only or () if value is not None]))
         for block in result.blocks(loose):
-            for row in zip(*(convert(values) for convert, values in zip(converters, block, strict=True)), strict=True):
+            converted = (convert(values) for convert, values in zip(converters, block, strict=True))
+            for row in zip(*converted, repeat(None)):
                 if only in (None, key := key_of(row)):
-                    own = {role: row[position] for role, position in role_at.items()}
-                    self._remember(key, [each(row) for each in values_of], own)
+                    self._remember(key, (type1_of(row), type2_of(row), type3_of(row)), own_of(row))
 
-    def _remember(self, key: Row, values: list[Row], own: dict[str, Any]) -> None:
+    def _remember(self, key: Row, values: tuple[Row, Row, Row], own: Row) -> None:
+        """`own` has a value for each of _ROLES, which is null where the table has no such column."""
+        surrogate, start, end, version, active = own
         member = self._members.get(key) or self._members.setdefault(key, _Member())
-        end = own.get("end")
-        is_open = own.get("active") is not False and (end is None or end == self._open_end or end > self._now)
-        self._last_surrogate = max(self._last_surrogate, own.get("surrogate") or 0)
-        member.version = max(member.version, own.get("version") or 0)
+        is_open = active is not False and (end is None or end == self._open_end or end > self._now)
+        if surrogate and surrogate > self._last_surrogate:
+            self._last_surrogate = surrogate
+        if version and version > member.version:
+            member.version = version
         if member.is_open and not is_open:
-            member.surrogates.insert(0, own.get("surrogate"))
+            member.surrogates.insert(0, surrogate)
         else:
-            member.surrogates.append(own.get("surrogate"))
+            member.surrogates.append(surrogate)
             (member.type1, member.type2, member.type3), member.is_open = values, is_open
-            member.start, member.end = own.get("start"), end
+            member.start, member.end = start, end
 
     def add(self, row: Row, valid_from: date | None = None) -> None:
         self._counts["NB_LINE"] += 1
@@ -232,11 +237,16 @@ class Dimension(RowStage):
             member.is_open = False
         number = None if self._is_numbered else self._last_surrogate + 1
         version = (member.version if member else 0) + 1
-        own = {"surrogate": number, "start": start, "end": self._open_end, "version": version, "active": True}
-        self._inserter.add((*row, *map(own.get, self._given_roles)))
+        own = self._kept_of((number, start, self._open_end, version, True, None))
+        self._inserter.add(row + self._given_of(own))
         self._counts["NB_LINE_INSERTED"] += 1
-        own = {role: own[role] for role in self._own}
-        self._remember(key, [self._type1_of(row), self._type2_of(row), self._type3_of(row)], own)
+        self._remember(key, (self._type1_of(row), self._type2_of(row), self._type3_of(row)), own)
+
+
+def _picker(positions: list[int]) -> Callable[[Row], Row]:
+    if len(positions) > 1:
+        return itemgetter(*positions)
+    return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))  # a slice is always a tuple
 
 
 def _as_moment(value: object) -> datetime:
