@@ -114,6 +114,28 @@ def test_steps_that_share_an_output_take_the_same_turns(project, steps):
     assert outcome(project, 2)[0] == serial
 
 
+@pytest.mark.parametrize(
+    ("step", "document"),
+    [("tExtractJSONFields: {", '{{"n": {}{}}}'), ("tExtractXMLField: {loop: /r, ", "<r><n>{}</n>{}</r>")],
+)
+def test_documents_in_a_column_are_read_in_slices(project, step, document):
+    late = ', "late": 1' if "JSON" in step else "<late>1</late>"
+    lines = [document.format(n if n % 50 else '"x"', late * (n == 7001)) for n in range(9000)]
+    project.file("in.csv", "\n".join(lines))
+    steps = f"""
+        - tFileInputDelimited: {{file: ../../files/in.csv, header: none, quote: none, schema: {{text: string}}}}
+        - {step}id: fields, column: text, schema: {{n: integer, late: integer, never: integer}}}}
+        - tLogRow:
+        - tFileOutputDelimited: {{from: fields.reject, file: ../../files/out/bad.csv}}
+    """
+    serial, _ = outcome(project.steps(steps, more=EITHER_WAY), 1)
+    (warning,) = serial[4]
+    assert "so never is always null" in warning
+    for kind in KINDS:
+        parallel, shared = outcome(project, 3, WORKERS=kind)
+        assert parallel == serial and shared
+
+
 @pytest.mark.parametrize("line", [5000, 5150, 8999])
 def test_the_first_error_is_that_of_a_serial_run(project, line):
     lines = write_input(project, 1, 0)

@@ -74,6 +74,7 @@ class FileInputXML(XmlPaths, _Input):
 class _Extraction(Paths, Extraction):
     publishes = ("NB_LINE", "NB_LINE_REJECTED", "NB_LINE_EMPTY")  # type: ignore[assignment]
     touches = Touches()
+    is_stateless = True
 
     column: Text = setting("The column that holds the document.")
     unmatched: Literal["bad_row", "nulls", "skip"] = setting(

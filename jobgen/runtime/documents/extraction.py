@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class DocumentExtraction(Stage):
+    counters = ("_given", "_rejected", "_empty")
+
     def __init__(
         self,
         step: Step,
@@ -41,6 +43,14 @@ class DocumentExtraction(Stage):
     def values(self) -> dict[str, object]:
         counts = {"NB_LINE": self._given, "NB_LINE_REJECTED": self._rejected}
         return {**counts, **({"NB_LINE_EMPTY": self._empty} if self._empty else {})}
+
+    def take_part(self) -> object:
+        return super().take_part(), self._selection.findings()
+
+    def add_part(self, part: Any, rows_before: int) -> None:
+        counts, findings = part
+        super().add_part(counts, rows_before)
+        self._selection.add_findings(*findings)
 
     def rows(self, document: Any) -> list[Sequence[Any]]:
         """All of a document's rows or, if one of them is bad, none."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from jobgen.runtime.documents.selection import Missing, Unusable
 from jobgen.runtime.errors import BadValue
-from jobgen.runtime.values.batch import MEMO_ENTRIES, memo_entries
+from jobgen.runtime.rowwork.conversion import text_reader
+from jobgen.runtime.values.batch import memo_entries
 from jobgen.runtime.values.faults import null_for
-from jobgen.runtime.values.parse import column_parser, parser
+from jobgen.runtime.values.parse import column_parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,8 +49,7 @@ class _ByType(dict[type, "Callable[[Any], Any]"]):
     def __init__(self, column: Column, options: ParseOptions, selection: Selection) -> None:
         self._column, self._selection = column, selection
         self._nulls = frozenset(options.null_values)
-        parse = parser(column, options)
-        self[str] = lru_cache(MEMO_ENTRIES)(parse) if column.type in ("date", "datetime") else parse
+        self[str] = text_reader(column, options)
         self[Unusable] = self._refuse
         self.update(dict.fromkeys(_NULLS, lambda _: null_for(column)))
 

@@ -88,6 +88,15 @@ class Selection:
             self._unfound = {index for index in self._unfound if fields[index].count(MISSING) == len(fields[index])}
         return fields
 
+    def findings(self) -> tuple[set[int], list[str] | None]:
+        """What `noted` has learnt, for the selection of another process."""
+        return self._unfound, self._names_in_rows
+
+    def add_findings(self, unfound: set[int], names_in_rows: list[str] | None) -> None:
+        self._unfound &= unfound
+        if self._names_in_rows is None:
+            self._names_in_rows = names_in_rows
+
     def explain_lack(self) -> str:
         assert self.lacked
         name, others = self.lacked
