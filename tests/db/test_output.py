@@ -136,6 +136,21 @@ def test_a_table_is_reloaded_from_itself(db):
     assert db.rows("t") == [(id + 4, "x" * 20) for id in range(8000)]
 
 
+def test_truncate_can_restart_ids(db):
+    numbered = {"sqlite": "integer primary key autoincrement", "mysql": "int auto_increment primary key"}
+    for table in ("counted", "restarted"):
+        db.sql(f"create table {table} (id {numbered.get(db.dialect, 'serial')}, name text)")
+        db.sql(f"insert into {table} (name) values ('old')")
+    db.job(
+        db.source("a", {"name": "string"}, [("new",)]),
+        "- tDBOutput: {ADDRESS, table: counted, table_action: truncate}",
+        db.source("b", {"name": "string"}, [("new",)]),
+        "- tDBOutput: {ADDRESS, table: restarted, table_action: truncate, restart_ids: true}",
+    )
+    db.run()
+    assert (db.rows("counted"), db.rows("restarted")) == ([(2, "new")], [(1, "new")])
+
+
 def test_mistakes_about_the_table_are_explained(db):
     db.sql(
         TABLE.format("parent"),

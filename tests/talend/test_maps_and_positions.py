@@ -116,14 +116,21 @@ def test_sql_loses_trailing_spaces_only_outside_quotes(project, query, end):
     assert end in definition(project)
 
 
-def test_a_truncated_mysql_table_numbers_its_rows_from_one(project, mysql_db):
+def test_a_truncated_mysql_table_counts_from_one_or_else_survives_a_failure(project, mysql_db):
     mysql_db.query("create table dim (id int auto_increment primary key, city text)")
     mysql_db.query("insert into dim (city) values ('old')")
     job = Job().context(pw=("Password", "x")).rows("tFixedFlowInput_1", "city", ['"new"'])
-    job.node("tDBOutput_1", "city", TABLE='"dim"', TABLE_ACTION="TRUNCATE", **address(mysql_db, "tMysqlOutput"))
+    settings = {"TABLE": '"dim"', "TABLE_ACTION": "TRUNCATE", "DIE_ON_ERROR": True}
+    job.node("tDBOutput_1", "city", **settings, **address(mysql_db, "tMysqlOutput"))
     imported(project, job.chain("tFixedFlowInput_1", "tDBOutput_1"))
     project.run(pw=mysql_db.password)
     assert list(mysql_db.query("select id, city from dim")) == [(1, "new")]
+
+    mysql_db.query("alter table dim drop column id")
+    mysql_db.query("update dim set city = 'a'")
+    mysql_db.query("alter table dim modify city char(1)")
+    project.run(pw=mysql_db.password, code=1)
+    assert list(mysql_db.query("select city from dim")) == [("a",)]
 
 
 def test_field_options_say_what_a_duplicate_updates_and_a_dimension_rounds(project, mysql_db):

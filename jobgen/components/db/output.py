@@ -87,6 +87,10 @@ class DbOutput(_Creating, BadRows, Sink):
     match_null_keys: bool = setting("Let a null in the key match a null in the table.", False)
     exact: bool = setting("With `false`, values are rounded to fit the table's columns, as in Talend.", True)
     atomic: bool = setting("With `false`, the table action is done at once, and MyISAM tables are allowed.", True)
+    restart_ids: bool = setting(
+        "With `truncate`, an auto-increment column counts from 1 again. MySQL must then empty such a table at once.",
+        False,
+    )
     commit_every: Positive | None = setting("Commit after this many rows. A failure then leaves those in place.", None)
 
     def plan(self, step: PlannedStep) -> Schema:
@@ -97,6 +101,8 @@ class DbOutput(_Creating, BadRows, Sink):
             step.fault(self.where("key"), f"{self.action} uses no `key`, unless the step creates the table")
         if self.column_sql and self.table_action not in _CREATING:
             step.fault(self.where("column_sql"), "`column_sql` is for a `table_action` that creates the table")
+        if self.restart_ids and self.table_action != "truncate":
+            step.fault(self.where("restart_ids"), "`restart_ids` is for `table_action: truncate`")
         for key, actions in _ACTIONS_OF_SETTING.items():
             if self.given(key) and self.action not in actions:
                 step.fault(self.where(key), f"`{key}` is for {', '.join(actions)}, not for {self.action}")
@@ -119,6 +125,7 @@ class DbOutput(_Creating, BadRows, Sink):
             self.target(step),
             self.table,
             **{key: getattr(self, key) for key in options},
+            restart_ids=self.restart_ids,
             update_columns=tuple(self.update_columns) or None,
             reject=reject,
             then=step.receiver() if waits else None,

@@ -233,6 +233,12 @@ class Session:
     def truncate_sql(self, table: str) -> str:
         return f"TRUNCATE TABLE {self.table_sql(table)}"
 
+    def restarting_ids_commits(self, table: str) -> bool:
+        return False
+
+    def restart_ids(self, table: str) -> None:
+        """Let a table that has been truncated number its rows from the start again, unless it does so anyway."""
+
     def loader(self, plan: WritePlan) -> Loader:
         from jobgen.runtime.db.loader import RowLoader
 

@@ -170,6 +170,10 @@ class SqliteSession(Session):
     def truncate_sql(self, table: str) -> str:
         return f"DELETE FROM {self.table_sql(table)}"
 
+    def restart_ids(self, table: str) -> None:
+        if self.run("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'"):
+            self.run("DELETE FROM sqlite_sequence WHERE name = ? COLLATE NOCASE", self.split_name(table)[1])
+
     def loader(self, plan: WritePlan) -> Loader:
         return _Loader(self, plan)
 

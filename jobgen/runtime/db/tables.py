@@ -32,7 +32,9 @@ def checked_name(table: str | None) -> str:
     return table
 
 
-def prepare_table(work: Transaction, table: str, action: str, schema: Schema, atomic: bool) -> Replacement | None:
+def prepare_table(
+    work: Transaction, table: str, action: str, schema: Schema, atomic: bool, restart_ids: bool = False
+) -> Replacement | None:
     """Carry out a table action. Where it could not be rolled back, return a new table that the rows go to instead."""
     connection = work.connection
     if action == "none":
@@ -42,6 +44,8 @@ def prepare_table(work: Transaction, table: str, action: str, schema: Schema, at
     old = session.find(table)
     if old and action == "create_if_missing":
         return None
+    if restart_ids and session.restarting_ids_commits(table):
+        atomic = False
     if old and old.is_view and atomic and not old.transactional:
         raise no_transactions(table)
     if old:
@@ -60,6 +64,8 @@ def prepare_table(work: Transaction, table: str, action: str, schema: Schema, at
         connection.define(f"CREATE TABLE {'IF NOT EXISTS ' * (action == 'create_if_missing')}{name} {definition}")
     elif action == "truncate" and (session.transactional_ddl or not atomic):
         connection.define(session.truncate_sql(table))
+        if restart_ids:
+            session.restart_ids(table)
     else:
         connection.claim_to_write().run(f"DELETE FROM {name}")
     return None

@@ -51,6 +51,7 @@ class TableWriter(RowSink):
         match_null_keys: bool = False,
         exact: bool = True,
         atomic: bool = True,
+        restart_ids: bool = False,
         commit_every: int | None = None,
         reject: Receiver | None = None,
         then: Receiver | None = None,
@@ -68,6 +69,7 @@ class TableWriter(RowSink):
         }
         self._skip_unmatched = skip_unmatched
         self._atomic = atomic
+        self._restart_ids = restart_ids
         self._commit_every = commit_every
         self._then = then
         self._loader: Loader
@@ -108,7 +110,8 @@ class TableWriter(RowSink):
         return self._transaction.connection.location, self.table
 
     def _prepare_table(self) -> Replacement | None:
-        self.staged = prepare_table(self._transaction, self.table, self._table_action, self.schema, self._atomic)
+        work, action = self._transaction, self._table_action
+        self.staged = prepare_table(work, self.table, action, self.schema, self._atomic, self._restart_ids)
         return self.staged
 
     def _plan(self, replacer: TableWriter | None) -> None:

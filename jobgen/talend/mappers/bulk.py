@@ -6,7 +6,7 @@ import re
 from jobgen.talend.columns import Column, Columns
 from jobgen.talend.design import STEP_ERROR, Node
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.databases import _ADDRESS, _CREATING, _driver, _table, _target
+from jobgen.talend.mappers.database_access import ADDRESS, CREATING, driver_of, table_of, target_of
 from jobgen.talend.mappers.readers import encoding, path
 from jobgen.talend.mappers.registry import mapper
 from jobgen.talend.mappers.spelling import java_texts
@@ -15,7 +15,7 @@ from jobgen.talend.steps import Settings, Step
 from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Python
 
-_TABLE_ACTIONS = _CREATING | {"NONE": None, "CLEAR": "clear", "TRUNCATE": "truncate"}
+_TABLE_ACTIONS = CREATING | {"NONE": None, "CLEAR": "clear", "TRUNCATE": "truncate"}
 # LOAD DATA LOCAL skips a row whose key is taken, with or without IGNORE.
 _ACTIONS = {"INSERT": "insert_ignore", "IGNORE": "insert_ignore", "REPLACE": "replace"}
 # Talend tells MySQL that both are its latin1.
@@ -34,7 +34,7 @@ def _marks(step: Translation, parameters: tuple[str, ...]) -> Settings:
 
 
 def _write_file(step: Translation) -> Step:
-    if _driver(step) != "mysql":
+    if driver_of(step) != "mysql":
         raise Gap("component: tDBOutputBulk", step.node.component)
     step.arrange(step.node.columns)
     flags = {each.name: member("row", each.name) for each in step.node.columns if each.type == "boolean"}
@@ -62,15 +62,15 @@ def _loading(step: Translation, marks: Settings, columns: Columns) -> list[Step]
     reading |= {"header": "none", "escape": "\\", "null_values": [r"\N"], "keep_empty_text": True}
     reading["empty_rows"] = "keep"
     table_action = step.choice("TABLE_ACTION", _TABLE_ACTIONS, "NONE")
-    creates = table_action in _CREATING.values()
-    writing = _target(step) | given(
-        table=_table(step),
+    creates = table_action in CREATING.values()
+    writing = target_of(step) | given(
+        table=table_of(step),
         table_action=table_action,
         action=step.choice("DATA_ACTION", _ACTIONS, "INSERT"),
         key=creates and [each.stored_name for each in own if each.key],
     )
     writing |= {"exact": False} | given(column_sql=creates and column_sql(own, "mysql"))
-    writing |= {"atomic": False} if table_action == "truncate" else {}  # which starts an auto-increment again
+    writing |= given(restart_ids=table_action == "truncate")
     flow = Translation(step.node, step.job)
     flow.rows = None
     flow.helper("tFileInputDelimited", "file", reading | {"schema": {each.name: each.type for each in read}}, read)
@@ -85,16 +85,16 @@ def output_bulk(step: Translation) -> None:
     step.rows = rows
 
 
-@mapper("tDBOutputBulkExec", irrelevant=f"{_ADDRESS} {_WRITING}", needs_rows=True)
+@mapper("tDBOutputBulkExec", irrelevant=f"{ADDRESS} {_WRITING}", needs_rows=True)
 def output_bulk_exec(step: Translation) -> None:
     if step.job.design.out_of(step.node, STEP_ERROR):
         raise Gap("link: an error link from tDBOutputBulkExec", step.node.id)
     _write_file(step).on_ok += _loading(step, _marks(step, _WRITERS_MARKS), step.node.columns)
 
 
-@mapper("tDBBulkExec", irrelevant=f"{_ADDRESS} ESCAPED_BY ESCAPE_CHAR TEXT_ENCLOSURE STANDARD_CONFORMING_STRING")
+@mapper("tDBBulkExec", irrelevant=f"{ADDRESS} ESCAPED_BY ESCAPE_CHAR TEXT_ENCLOSURE STANDARD_CONFORMING_STRING")
 def bulk_exec(step: Translation) -> None:
-    if _driver(step) == "postgresql":
+    if driver_of(step) == "postgresql":
         _copy(step)
         return
     marks, writers = _marks(step, _LOADERS_MARKS), _writers_of_its_file(step)
@@ -130,16 +130,16 @@ def _copy(step: Translation) -> None:
         options += [f"force_not_null ({_quoted(forced)})"] * bool(forced)
         if "\\" in "".join(options) and not step.on("STANDARD_CONFORMING_STRING"):  # Talend then doubles it
             raise step.unsupported("STANDARD_CONFORMING_STRING")
-    table, columns, target = _table(step), step.node.columns, _target(step)
+    table, columns, target = table_of(step), step.node.columns, target_of(step)
     if not re.fullmatch(r"[\w .]+", table):
         raise Gap("setting: a computed TABLE", table)
     quoted = ".".join(_quoted([part]) for part in table.split("."))
-    action = step.choice("TABLE_ACTION", _CREATING | {"NONE": None, "CLEAR": "delete from", "TRUNCATE": "truncate"})
-    if action in _CREATING.values():
+    action = step.choice("TABLE_ACTION", CREATING | {"NONE": None, "CLEAR": "delete from", "TRUNCATE": "truncate"})
+    if action in CREATING.values():
         schema = {column.stored_name: column.type + " key" * column.key for column in columns}
         creating = given(table=table, table_action=action, schema=schema, column_sql=column_sql(columns, "postgresql"))
         step.helper("tCreateTable", "table", target | creating)
-    start = f"{action} {quoted};\n" if action and action not in _CREATING.values() else ""
+    start = f"{action} {quoted};\n" if action and action not in CREATING.values() else ""
     start += f"copy {quoted}{f' ({_quoted([each.stored_name for each in columns])})' * bool(columns)}\nfrom '"
     file, end = step.parameters.get("FILENAME"), f"'\nwith ({', '.join(options)})"
     if "'" in (name := path(step, "FILENAME")) or "${" in name:  # COPY takes no bound values

@@ -5,7 +5,7 @@ import json
 from jobgen.talend.columns import Column
 from jobgen.talend.design import ITERATE, ROWS, TRIGGERS
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.databases import _connection, _driver
+from jobgen.talend.mappers.database_access import connection_of, driver_of
 from jobgen.talend.mappers.registry import generic_name, mapper
 from jobgen.talend.steps import Settings, Step
 from jobgen.talend.translation import Translation
@@ -18,14 +18,14 @@ _COLUMN_FACTS = (
 
 
 def _mysql_connection(step: Translation) -> str:
-    if _driver(step) != "mysql":
+    if driver_of(step) != "mysql":
         raise Gap(f"component: {generic_name(step.node.component)}", step.node.component)
-    return _connection(step).id
+    return connection_of(step).id
 
 
 def _of_the_database(step: Translation) -> str:
     """The Java for the test that keeps the connection's own database."""
-    return f""" "where table_schema = '" + {_connection(step).parameters.get("DBNAME")} + "'" """
+    return f""" "where table_schema = '" + {connection_of(step).parameters.get("DBNAME")} + "'" """
 
 
 def _iterate(step: Translation, query: str, keys: dict[str, str], count: str) -> None:

@@ -1,31 +1,29 @@
 """The components of MySQL, PostgreSQL and SQLite."""
 
 import re
-from zoneinfo import available_timezones
 
 from jobgen.talend.columns import Columns, names
-from jobgen.talend.design import Node, Table
+from jobgen.talend.design import Table
 from jobgen.talend.java import Gap
+from jobgen.talend.mappers.database_access import (
+    ADDRESS,
+    CREATING,
+    address_of,
+    connection_of,
+    date_storage,
+    driver_of,
+    table_of,
+    target_of,
+)
 from jobgen.talend.mappers.readers import finish_reading
-from jobgen.talend.mappers.registry import DRIVERS, generic_name, mapper, vendor_of
-from jobgen.talend.mappers.stored_dates import AS_MILLISECONDS, Storage, convert_dates, in_zone
+from jobgen.talend.mappers.registry import generic_name, mapper
+from jobgen.talend.mappers.stored_dates import convert_dates
 from jobgen.talend.mappers.table_sql import column_sql
 from jobgen.talend.mappers.writers import passing_rows_on
 from jobgen.talend.steps import Settings
 from jobgen.talend.translation import Translation, given, member
 from jobgen.talend.yaml_text import Block
 
-_ADDRESS = "HOST PORT DBNAME USER PASS PROPERTIES SCHEMA_DB CONNECTION DB_VERSION TYPE ENCODING DATASOURCE_ALIAS"
-_PORTS = {"mysql": "3306", "postgresql": "5432"}
-# These tune Java's driver, or say what is always done here.
-_NEEDLESS = re.compile(
-    r"(?i)(noDatetimeStringSync|enabledTLSProtocols|allowPublicKeyRetrieval|autoReconnect|useUnicode|characterEncoding"
-    r"|allowMultiQueries|rewriteBatchedStatements|useCursorFetch|serverTimezone|useJDBCCompliantTimezoneShift"
-    r"|useLegacyDatetimeCode)=.*|[^=]*"
-)
-_CREATING = {"CREATE": "create", "CREATE_IF_NOT_EXISTS": "create_if_missing"} | dict.fromkeys(
-    ("DROP_CREATE", "DROP_IF_EXISTS_AND_CREATE"), "drop_and_create"
-)
 _ACTIONS = {"INSERT": None, "UPDATE": "update", "INSERT_OR_UPDATE": "upsert", "UPDATE_OR_INSERT": "upsert"} | {
     "DELETE": "delete",
     "REPLACE": "replace",
@@ -34,83 +32,11 @@ _ACTIONS = {"INSERT": None, "UPDATE": "update", "INSERT_OR_UPDATE": "upsert", "U
 }
 
 
-def _driver(step: Translation) -> str:
-    return DRIVERS[vendor_of(step.node.component) or ""]
-
-
-def _address(step: Translation, driver: str, database: str = "DBNAME") -> Settings:
-    name = step.text(database)
-    if driver == "sqlite":
-        return {"driver": driver, "database": name}
-    host, port, user = step.text("HOST") or "localhost", step.text("PORT"), step.text("USER")
-    options = step.text("PROPERTIES")
-    if "${" not in options:
-        options = "&".join(each for each in options.split("&") if not _NEEDLESS.fullmatch(each))
-    login = given(
-        username=user,
-        password=step.password("PASS", *[host] * (host not in ("localhost", "127.0.0.1")), name, user, user=user),
-    )
-    if options or "?" in _possible_text(step, step.parameters.get(database)):
-        return {"url": f"jdbc:{driver}://{host}{port and f':{port}'}/{name}{options and f'?{options}'}"} | login
-    return given(driver=driver, host=host, port=port != _PORTS[driver] and port, database=name) | login
-
-
-def _possible_text(step: Translation, source: str) -> str:
-    """The Java, and every stored value of the variables in it."""
-    variables = filter(None, map(step.job.contexts.variables.get, re.findall(r"context\.(\w+)", source)))
-    return " ".join([source, *(text or "" for variable in variables for text in variable.values.values())])
-
-
-def _connection(step: Translation, parameter: str = "CONNECTION") -> Node:
-    node = step.job.design.node(step.parameters.get(parameter))
-    if not node or generic_name(node.component) != "tDBConnection":
-        raise Gap("link: a connection that the job lacks", step.parameters.get(parameter))
-    return node
-
-
-def _owner(step: Translation, parameter: str = "CONNECTION") -> Node:
-    """The node that has the connection's settings."""
-    return _connection(step, parameter) if step.on("USE_EXISTING_CONNECTION") else step.node
-
-
-def _target(step: Translation, driver: str = "", parameter: str = "CONNECTION") -> Settings:
-    owner = _owner(step, parameter)
-    return _address(step, driver or _driver(step)) if owner is step.node else {"connection": owner.id}
-
-
-def _date_storage(step: Translation, columns: Columns) -> Storage | None:
-    """How Java's driver changes these columns' dates on their way, if it does."""
-    parameters = _owner(step).parameters
-    if not any(column.type == "datetime" for column in columns):
-        return None
-    if _driver(step) == "sqlite":
-        return AS_MILLISECONDS
-    options = _possible_text(step, parameters.get("PROPERTIES"))
-    zones = set(re.findall(r"serverTimezone=([\w/+%:-]+)", options))
-    is_used = parameters.get("DB_VERSION") == "MYSQL_8" or re.search(
-        "useLegacyDatetimeCode=false|useTimezone=true", options
-    )
-    if not zones or not is_used or _driver(step) != "mysql":
-        return None
-    if len(zones) > 1 or not zones <= available_timezones():
-        raise Gap("database: times in another zone", ", ".join(sorted(zones)))
-    step.job.imports.add("from zoneinfo import ZoneInfo")
-    return in_zone(zones.pop())
-
-
-def _table(step: Translation, driver: str = "", parameter: str = "CONNECTION") -> str:
-    owner = _owner(step, parameter)
-    schema = step.template(owner.parameters.get("SCHEMA_DB")) if (driver or _driver(step)) == "postgresql" else ""
-    if not (table := step.text("TABLE")):
-        raise Gap("setting: no table is named", "TABLE")
-    return f"{schema}.{table}" if schema else table
-
-
-@mapper("tDBConnection", irrelevant=f"{_ADDRESS} SHARED_CONNECTION_NAME")
+@mapper("tDBConnection", irrelevant=f"{ADDRESS} SHARED_CONNECTION_NAME")
 def connection(step: Translation) -> None:
     shared = step.on("USE_SHARED_CONNECTION") and step.text("SHARED_CONNECTION_NAME")
     step.write(
-        "tDBConnection", _address(step, _driver(step)) | given(auto_commit=step.on("AUTO_COMMIT"), shared_as=shared)
+        "tDBConnection", address_of(step, driver_of(step)) | given(auto_commit=step.on("AUTO_COMMIT"), shared_as=shared)
     )
 
 
@@ -125,19 +51,19 @@ def end_work(step: Translation) -> None:
     if step.rows and (name != "tDBCommit" or step.takers):
         raise Gap(f"link: rows into {name}", step.links[0].label)
     step.rows = None  # once, after the flow, in place of after each row
-    step.write(name, given(connection=_connection(step).id, close=closes))
+    step.write(name, given(connection=connection_of(step).id, close=closes))
 
 
-@mapper("tDBInput", irrelevant=f"{_ADDRESS} TABLE QUERYSTORE USE_CURSOR CURSOR_SIZE ENABLE_STREAM")
+@mapper("tDBInput", irrelevant=f"{ADDRESS} TABLE QUERYSTORE USE_CURSOR CURSOR_SIZE ENABLE_STREAM")
 def input_(step: Translation) -> None:
-    columns, query = step.node.columns, step.sql(step.parameters.get("QUERY"), _driver(step))
+    columns, query = step.node.columns, step.sql(step.parameters.get("QUERY"), driver_of(step))
     if not columns and not step.takers:
-        step.write("tDBRow", _target(step) | {"query": query})
+        step.write("tDBRow", target_of(step) | {"query": query})
         return
-    storage = _date_storage(step, columns)
+    storage = date_storage(step, columns)
     stored = storage.columns(columns, storage.read_type) if storage else columns
     trimmed = [name for name in step.parameters.ticked("TRIM_COLUMN", "TRIM") if name in names(columns)]
-    settings = _target(step) | {"query": query, "match_columns": "position"}
+    settings = target_of(step) | {"query": query, "match_columns": "position"}
     if {column.type for column in stored} & {"integer", "long", "boolean", "datetime"}:
         settings["exact"] = False
     step.write(
@@ -149,13 +75,13 @@ def input_(step: Translation) -> None:
 
 
 def procedure_target(step: Translation) -> Settings:
-    if _driver(step) != "mysql":
+    if driver_of(step) != "mysql":
         raise Gap("component: tDBSP", step.node.component)
-    step.parameters.read.update(_ADDRESS.split())
-    return _target(step)
+    step.parameters.read.update(ADDRESS.split())
+    return target_of(step)
 
 
-ROW_TUNING = f"{_ADDRESS} TABLE QUERYSTORE RECORD_SET_COLUMN COMMIT_EVERY SET_PREPAREDSTATEMENT_PARAMETERS DIE_ON_ERROR"
+ROW_TUNING = f"{ADDRESS} TABLE QUERYSTORE RECORD_SET_COLUMN COMMIT_EVERY SET_PREPAREDSTATEMENT_PARAMETERS DIE_ON_ERROR"
 
 
 def prepared_query(step: Translation) -> Settings:
@@ -164,15 +90,15 @@ def prepared_query(step: Translation) -> Settings:
     values = {each["PARAMETER_INDEX"]: each["PARAMETER_VALUE"] for each in listed}
     if set(values) != set(indexes := [str(number + 1) for number in range(len(values))]):
         raise step.unsupported("SET_PREPAREDSTATEMENT_PARAMETERS")
-    query = step.sql(step.parameters.get("QUERY"), _driver(step), [values[index] for index in indexes])
-    return _target(step) | {"query": query}
+    query = step.sql(step.parameters.get("QUERY"), driver_of(step), [values[index] for index in indexes])
+    return target_of(step) | {"query": query}
 
 
 @mapper("tDBRow", irrelevant=ROW_TUNING)
 def row(step: Translation) -> None:
     settings = prepared_query(step)
     query = str(settings["query"])
-    if "connection" in settings and _driver(step) == "mysql":
+    if "connection" in settings and driver_of(step) == "mysql":
         defines = re.search(r"(?im)(^|;)\s*(create|alter|drop|truncate|rename|lock|grant|optimize|analyze)\b", query)
         settings |= given(implicit_commit=bool(defines))
     step.write("tDBRow", settings)
@@ -182,7 +108,7 @@ def row(step: Translation) -> None:
 
 @mapper(
     "tDBOutput",
-    irrelevant=f"{_ADDRESS} COMMIT_EVERY FIELD_OPTIONS ENABLE_DEBUG_MODE USE_BATCH USE_BATCH_SIZE BATCH_SIZE "
+    irrelevant=f"{ADDRESS} COMMIT_EVERY FIELD_OPTIONS ENABLE_DEBUG_MODE USE_BATCH USE_BATCH_SIZE BATCH_SIZE "
     "EXTENDINSERT NB_ROWS_PER_INSERT HINT_OPTIONS SPATIAL_INDEX GEOMETRY_COLUMNS ALTERNATE_SCHEMA DUPLICATED_KEYS "
     "SUPPORT_NULL_WHERE SAVE_POINT",
     needs_rows=True,
@@ -191,10 +117,10 @@ def output(step: Translation) -> None:
     columns = step.node.columns
     step.check_types(tuple(column for column in columns if column.type != "datetime"))
     table_action = step.choice(
-        "TABLE_ACTION", _CREATING | {"NONE": None, "CLEAR": "clear", "TRUNCATE": "truncate"}, "NONE"
+        "TABLE_ACTION", CREATING | {"NONE": None, "CLEAR": "clear", "TRUNCATE": "truncate"}, "NONE"
     )
     action = step.choice("DATA_ACTION", _ACTIONS, "INSERT")
-    creates, by_key = table_action in _CREATING.values(), action in ("update", "upsert", "delete")
+    creates, by_key = table_action in CREATING.values(), action in ("update", "upsert", "delete")
     if action == "on_duplicate_update" and step.table("DUPLICATED_KEYS"):
         raise step.unsupported("DUPLICATED_KEYS")
     keys = primary = [column.name for column in columns if column.key]
@@ -205,8 +131,8 @@ def output(step: Translation) -> None:
             raise step.unsupported("FIELD_OPTIONS")
     stored = {column.name: column.stored_name for column in columns}
     primary = [name for name in primary if name in stored]
-    settings = _target(step) | given(
-        table=_table(step),
+    settings = target_of(step) | given(
+        table=table_of(step),
         table_action=table_action,
         action=action,
         key=[
@@ -216,19 +142,18 @@ def output(step: Translation) -> None:
         skip_unmatched=action == "update",
         match_null_keys=by_key and step.on("SUPPORT_NULL_WHERE"),
     )
-    settings |= {"exact": False} | given(column_sql=creates and column_sql(columns, _driver(step)))
-    if table_action == "truncate" and _driver(step) == "mysql":
-        settings["atomic"] = False  # only a real TRUNCATE starts an auto-increment column again
+    settings |= {"exact": False} | given(column_sql=creates and column_sql(columns, driver_of(step)))
+    settings |= given(restart_ids=table_action == "truncate" and driver_of(step) == "mysql")
     with passing_rows_on(step):
-        if storage := _date_storage(step, columns):
+        if storage := date_storage(step, columns):
             convert_dates(step, columns, storage.columns(columns, storage.written_type), storage.writing)
         if not _additional_columns(step):
             step.arrange(columns, {name: other for name, other in stored.items() if other != name})
             step.write("tDBOutput", settings)
-        elif table_action or "${" in _table(step) or (action and not _is_plain_update(step, action, keys)):
+        elif table_action or "${" in table_of(step) or (action and not _is_plain_update(step, action, keys)):
             raise step.unsupported("ADD_COLS")
         else:
-            step.write("tDBRow", _target(step) | {"query": _statement_with_sql(step, columns, keys * bool(action))})
+            step.write("tDBRow", target_of(step) | {"query": _statement_with_sql(step, columns, keys * bool(action))})
         step.bad_rows()
 
 
@@ -256,8 +181,8 @@ def _statement_with_sql(step: Translation, columns: Columns, keys: list[str]) ->
             values[replaced] = name, sql.replace("?", values[replaced][1])
         else:
             values[f"{name} added"] = name, sql
-    quote = "`" if _driver(step) == "mysql" else '"'
-    table = ".".join(f"{quote}{part}{quote}" for part in _table(step).split("."))
+    quote = "`" if driver_of(step) == "mysql" else '"'
+    table = ".".join(f"{quote}{part}{quote}" for part in table_of(step).split("."))
     if keys:
         pairs = {key: f"{quote}{name}{quote} = {sql}" for key, (name, sql) in values.items()}
         changes = ", ".join(pair for key, pair in pairs.items() if key not in keys)
@@ -292,8 +217,8 @@ def create_table(step: Translation) -> None:
         "CREATE_IF_NOT_EXIST": None,
         "DROP_IF_EXIST_CREATE": "drop_and_create",
     }
-    settings = _target(step, driver, parameter) | given(
-        table=_table(step, driver, parameter),
+    settings = target_of(step, driver, parameter) | given(
+        table=table_of(step, driver, parameter),
         table_action=step.choice("TABLEACTION", actions | {"DROP_CREATE": "drop_and_create"}),
         schema={column.stored_name: column.type + " key" * column.key for column in step.node.columns},
         column_sql=column_sql(step.node.columns, driver),
@@ -304,7 +229,7 @@ def create_table(step: Translation) -> None:
 
 @mapper(
     "tDBSCD",
-    irrelevant=f"{_ADDRESS} SK_DB_SEQUENCE SK_INPUT_FIELD SK_ROUTINE USE_SAVE_MEM_MODE L0_FIELDS L1_FIELDS L2_FIELDS "
+    irrelevant=f"{ADDRESS} SK_DB_SEQUENCE SK_INPUT_FIELD SK_ROUTINE USE_SAVE_MEM_MODE L0_FIELDS L1_FIELDS L2_FIELDS "
     "L3_FIELDS L2_STARTDATE_FIELD L2_STARTDATE_VALUE L2_STARTDATE_INPUT_FIELD L2_ENDDATE_FIELD L2_ENDDATE_VALUE DEBUG "
     "L2_ENDDATE_FIXED_VALUE L2_ENDDATE_TIME_DETAILS USE_L2_ACTIVE L2_ACTIVE_FIELD USE_L2_VERSION L2_VERSION_FIELD "
     "NOICE DIE_ON_ERROR",
@@ -318,7 +243,7 @@ def dimension(step: Translation) -> None:
     step.choice("TABLE_ACTION", {"NONE": None}, "NONE")
     if (
         step.takers
-        or _date_storage(step, step.node.columns)
+        or date_storage(step, step.node.columns)
         or any(each.stored_name != each.name for each in step.node.columns)
     ):
         raise Gap("tDBSCD: an output, stored dates or renamed columns", step.node.id)
@@ -328,7 +253,7 @@ def dimension(step: Translation) -> None:
         if step.on(f"USE_L{level}")
     }
     keys = [row["NAME"] for row in step.table("SOURCE_KEYS")]
-    settings = _target(step) | given(table=_table(step), key=keys, **levels, surrogate_key=get("SURROGATE_KEY"))
+    settings = target_of(step) | given(table=table_of(step), key=keys, **levels, surrogate_key=get("SURROGATE_KEY"))
     if levels.get("type2"):
         step.choice("L2_STARTDATE_VALUE", {"JOB_START_TIME": None})
         step.choice("L2_ENDDATE_VALUE", {"NULL_VALUE": None})

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from jobgen.talend.design import Design, Link, Node
 from jobgen.talend.java import Gap
-from jobgen.talend.mappers.databases import _ADDRESS, _target
+from jobgen.talend.mappers.database_access import ADDRESS, target_of
 from jobgen.talend.mappers.registry import DRIVERS, mapper
 from jobgen.talend.translation import Translation
 
@@ -50,7 +50,7 @@ def fold_elt_maps(design: Design) -> None:
         design.remove([node, output, *sources.values()])
 
 
-@mapper(*_MAPS, irrelevant=f"{_ADDRESS} LINK_STYLE PREVIEW WHERE_CLAUSE DIFFERENT_TABLE_NAME ELT_SCHEMA_NAME")
+@mapper(*_MAPS, irrelevant=f"{ADDRESS} LINK_STYLE PREVIEW WHERE_CLAUSE DIFFERENT_TABLE_NAME ELT_SCHEMA_NAME")
 def elt_map(step: Translation) -> None:
     node = step.node
     if not isinstance(node, _Statement) or not node.target or node.data is None:
@@ -70,7 +70,7 @@ def elt_map(step: Translation) -> None:
         table = sql.table(node, node.target.label)
     columns = ", ".join(sql.name(column.stored_name) for column in node.columns)
     query = r"\n".join([f"insert into {table} ({columns})", *sql.select(outputs[0])])
-    step.write("tDBRow", _target(step, sql.driver) | {"query": step.sql(f'"{query}"', sql.driver)})
+    step.write("tDBRow", target_of(step, sql.driver) | {"query": step.sql(f'"{query}"', sql.driver)})
     step.job.report.note(f"{node.id} does not print its statement and its count of rows, as Talend does.")
 
 

@@ -187,6 +187,11 @@ class MysqlSession(Session):
             raise
         return Table(())  # a temporary one
 
+    def restarting_ids_commits(self, table: str) -> bool:
+        """Only a real TRUNCATE does it. A table that numbers nothing can still be emptied by DELETE."""
+        columns = "information_schema.columns WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?"
+        return bool(self.run(f"SELECT 1 FROM {columns} AND extra LIKE ?", *self.split_name(table), "%auto_increment%"))
+
     def _listed(self, owner: str | None, name: str) -> Table | None:
         facts = self.run(
             "SELECT table_type, (SELECT transactions FROM information_schema.engines e WHERE e.engine = t.engine) "
