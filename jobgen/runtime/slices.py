@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import os
 import sys
-from itertools import chain
+from itertools import chain, compress, cycle, islice
 from time import perf_counter
 
 from jobgen.runtime import log, secrets
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 _SEQUENCES = "jobgen.runtime.routines.Numeric"
 _TRIAL_SLICES = 4  # or stretches, before the workers are judged
 _LONGEST_STRETCH = 32  # slices
+_ADDS_AS_LONG_AS_A_RUN = 10  # of a slice, roughly
 _PLAIN_TYPES = {"str", "int", "float", "bool", "bytes", "NoneType", "Decimal", "date", "datetime", "timedelta"} | {
     "tuple",
     "list",
@@ -177,15 +178,16 @@ class _Slicer(Participant):
         self.unit.start_reading(self.source.place)
         yield from self._run([self.source.blocks()])
         stretches = self._stretches()
-        for turn, stretch in enumerate(stretches):
-            if not turn % self.lanes and self.steps is not None and self._workers_pay():
+        owners = self._owners(len(stretches))
+        for turn, (stretch, owner) in enumerate(zip(stretches, owners, strict=True)):
+            if not owner and self.steps is not None and self._workers_pay():
                 if self.crew:
                     self.crew.grow(self.lanes - 1, seconds_left=self.seconds_to_run * (self.count - stretch.start))
                 for lane in range(1, min(self.lanes, len(stretches) - turn)):
                     if lane not in self.workers:
-                        order = stretches[turn + lane :: self.lanes], self.sequences.copy(), self.steps, stretch.start
-                        yield from self._start(lane, order)
-            if rest := self._add(turn % self.lanes, stretch):
+                        own = list(compress(stretches[turn:], map(lane.__eq__, owners[turn:])))
+                        yield from self._start(lane, (own, self.sequences.copy(), self.steps, stretch.start))
+            if rest := self._add(owner, stretch):
                 yield from self._run(map(self.source.slice, rest), len(rest))
         self.close()
         log.debug(f"{self.source.step.id}: other processes ran {self.added} of {len(stretches)} slices")
@@ -197,6 +199,13 @@ class _Slicer(Participant):
             length = -(-self.count // (self.lanes * rounds))
             self.seconds_to_run *= (1 / (self.source.progress() or 1) - 1) / self.count  # going by the first rows
         return [range(start, min(start + length, self.count)) for start in range(0, self.count, length)]
+
+    def _owners(self, count: int) -> list[int]:
+        """The lane of each stretch. This process sits out a round of short ones now and then, since it also adds."""
+        lanes = list(range(self.lanes))
+        if self.lanes > 1 and count == self.count:
+            lanes = lanes * max(_ADDS_AS_LONG_AS_A_RUN // (self.lanes - 1), 1) + lanes[1:]
+        return list(islice(cycle(lanes), count))
 
     def _workers_pay(self) -> bool:
         """They do not if their guesses fail, or if adding their work, such as very many groups, takes as long."""

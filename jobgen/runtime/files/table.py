@@ -87,6 +87,8 @@ class TableSource(RowSource):
 
     def column_reader(self, column: Column, options: ParseOptions) -> ColumnFunction:
         """Turns one field of a block into the column's values. Override it where fields are not all text."""
+        if column.name in self._left_out and column.type == "string" and column.nullable and column.length is None:
+            return lambda fields: fields  # any text will do
         return column_parser(column, options, memo_entries(len(self.schema)))
 
     def field_text(self, field: Any) -> str | None:
