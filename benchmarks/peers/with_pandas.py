@@ -136,8 +136,7 @@ def join():
 
 
 def large_lookup():
-    frame = sales()
-    write(frame[["id"]].merge(frame[["id", "city", "price"]], on="id"))
+    write(sales()[["id"]].merge(sales()[["id", "city", "price"]], on="id"))
 
 
 def convert_type():
