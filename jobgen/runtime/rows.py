@@ -78,6 +78,23 @@ class RowSource(RowStage):
         """Yield the good rows, and call `refuse` for each bad one at its turn between them."""
         raise NotImplementedError
 
+    def rejected_values(self, fields: Sequence[Any]) -> Iterable[Any]:
+        """What a reject row carries for a bad row's fields."""
+        return fields
+
+    def around_faults(self, block: Block, faults: dict[int, JobError], fields: Sequence[Any]) -> Iterator[Block]:
+        """For `blocks`: a block that was read from columns of `fields`, and whose bad rows `faults` has by index."""
+        numbers, start = block[0], 0
+        for bad in sorted(faults):
+            if start < bad:
+                yield part_of(block, start, bad)
+            self.refuse((numbers[bad], *self.rejected_values([each[bad] for each in fields])), faults[bad])
+            start = bad + 1
+        if start < len(numbers):
+            yield part_of(block, start) if start else block
+        else:
+            self.unit.relieve()
+
     def place(self, row_number: int) -> str:
         return f"row {row_number} of {self.step.id}"
 
@@ -151,6 +168,11 @@ def columns_of(rows: Sequence[Row]) -> list[list[Any]]:
     for row in rows:
         flat += row
     return [flat[start :: len(rows[0])] for start in range(1, len(rows[0]))]
+
+
+def part_of(block: Block, start: int, stop: int | None = None) -> Block:
+    numbers, fields = block
+    return numbers[start:stop], [values[start:stop] for values in fields]
 
 
 def block_of(rows: Sequence[Row]) -> Block:

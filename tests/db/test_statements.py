@@ -41,6 +41,18 @@ def test_values_are_bound_and_columns_matched(db):
     assert "Name them alike, or set match_columns: position" in result.stderr
 
 
+def test_a_query_rejects_each_bad_row_at_its_turn(db):
+    rows = [(id, "n/a" if id % 7 == 0 else str(id)) for id in range(3000)]
+    db.sql("create table t (id int, amount text)", f"insert into t values {str(rows)[1:-1]}")
+    db.job("""
+        - tDBInput: {id: all, ADDRESS, query: select * from t order by id, schema: {id: integer, amount: integer}}
+        - tLogRow:
+        - tLogRow: {from: all.reject}
+    """)
+    fault = "||column amount: 'n/a' is not a number; if it means no value, use NULLIF in the query"
+    assert db.run().lines == [f"{id}|{fault if amount == 'n/a' else amount}" for id, amount in rows]
+
+
 def test_statements_while_a_result_streams_lose_no_row(db):
     db.sql("create table t (id int, name text)", "create table seen (id int primary key)")
     db.job(

@@ -10,6 +10,8 @@ from jobgen.runtime.errors import BadValue, JobError
 from jobgen.runtime.rows import RowSource
 from jobgen.runtime.values.batch import memo_entries
 from jobgen.runtime.values.convert import column_converter
+from jobgen.runtime.values.faults import values_or_errors
+from jobgen.runtime.values.numerals import NULL_ADVICE
 from jobgen.runtime.values.options import ParseOptions
 
 TYPE_CHECKING = False
@@ -94,24 +96,23 @@ class QueryReader(RowSource):
         self._connection.vacate(self._set_aside)
 
     def _converted(self, numbers: range, columns: list[Sequence[Any]]) -> Iterator[Block]:
-        try:
-            converted = [read(values) for read, values in zip(self._readers, columns, strict=True)]
-        except BadValue as error:
-            if len(numbers) == 1:
-                self.refuse((numbers[0], *self._convertible(columns)), error)
-                return
-        else:
-            yield numbers, converted
-            return
-        size = -(-len(numbers) // 8)
-        for start in range(0, len(numbers), size):
-            part = slice(start, start + size)
-            yield from self._converted(numbers[part], [values[part] for values in columns])
-
-    def _convertible(self, columns: list[Sequence[Any]]) -> Iterator[Any]:
-        for convert, values in zip(self._converters, columns, strict=True):
+        converted = []
+        faults: dict[int, JobError] = {}
+        for read, values in zip(self._readers, columns, strict=True):
             try:
-                yield convert(values)[0]
+                converted.append(read(values))
+            except BadValue:
+                converted.append(values_or_errors(read, values, {}))
+                for at, error in enumerate(converted[-1]):
+                    if type(error) is BadValue:
+                        error.message = error.message.replace(NULL_ADVICE, "use NULLIF in the query")
+                        faults.setdefault(at, error)
+        return self.around_faults((numbers, converted), faults, columns)
+
+    def rejected_values(self, fields: Sequence[Any]) -> Iterator[Any]:
+        for convert, field in zip(self._converters, fields, strict=True):
+            try:
+                yield convert([field])[0]
             except BadValue:
                 yield None
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import compress, groupby
 
+from jobgen.runtime.rows import part_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -48,11 +50,6 @@ def raw_blocks(numbers: Sequence[int], rows: Sequence[Sequence[Any]]) -> Iterato
         alike = list(run)
         yield numbers[start : start + len(alike)], list(zip(*alike, strict=True)) or [[""] * len(alike)]
         start += len(alike)
-
-
-def part_of(block: Block, start: int, stop: int | None = None) -> Block:
-    numbers, fields = block
-    return numbers[start:stop], [values[start:stop] for values in fields]
 
 
 def after_first(blocks: Iterable[Block], count: int) -> Iterator[Block]:

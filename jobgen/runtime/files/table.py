@@ -12,11 +12,10 @@ from jobgen.runtime.files.layout import (
     after_first,
     before_last,
     is_empty,
-    part_of,
     raw_blocks,
     without_empty_rows,
 )
-from jobgen.runtime.rows import RowSource
+from jobgen.runtime.rows import RowSource, part_of
 from jobgen.runtime.values.batch import memo_entries
 from jobgen.runtime.values.faults import values_or_errors
 from jobgen.runtime.values.numerals import NUMBER_TYPES, decimal_marks
@@ -193,16 +192,10 @@ class TableSource(RowSource):
                     [None] * len(numbers) if values is padding and column.nullable else read
                     for column, values, read in zip(self.schema, picked, columns, strict=True)
                 ]
-            start = 0
-            for bad in sorted(faults):
-                if start < bad:
-                    yield part_of((numbers, columns), start, bad)
-                self.refuse((numbers[bad], *(self.field_text(values[bad]) for values in picked)), faults[bad])
-                start = bad + 1
-            if start < len(numbers):
-                yield part_of((numbers, columns), start) if start else (numbers, columns)
-            else:
-                self.unit.relieve()
+            yield from self.around_faults((numbers, columns), faults, picked)
+
+    def rejected_values(self, fields: Sequence[Any]) -> Iterable[Any]:
+        return map(self.field_text, fields)
 
     def _reader(self, column: Column) -> ColumnFunction:
         return self.sparing(column, self._spelling, self.column_reader(column, self._spelling))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jobgen.runtime.values.options import ParseOptions
 
 NUMBER_TYPES = ("integer", "long", "float", "double", "decimal")
+NULL_ADVICE = "add it to null_values"
 _DIGITS = "0123456789"
 _SPACES = " \t\u00a0\u2009\u202f"
 _NEUTRAL_GROUPERS = _SPACES + "'\u2019"
@@ -125,7 +126,7 @@ def _hint(text: str, grouper: str | None) -> str:
         return "; to leave out a last row of totals, set `footer`"
     if text.endswith("%"):
         return "; read a percentage as a string and convert it"
-    return "" if any(map(str.isdigit, text)) else "; if it means no value, add it to null_values"
+    return "" if any(map(str.isdigit, text)) else f"; if it means no value, {NULL_ADVICE}"
 
 
 def decimal_marks(columns: Iterable[tuple[Column, Sequence[str]]], options: ParseOptions) -> set[str]:
