@@ -133,6 +133,21 @@ def test_a_table_without_transactions_is_reloaded_whole_or_not_at_all(db):
 
 
 @on("mysql")
+def test_restarting_ids_keeps_a_table_without_transactions_safe(db):
+    db.sql("create table t (id int auto_increment primary key, name char(3)) engine MyISAM")
+    db.sql("insert into t (name) values ('old')")
+    db.job(
+        db.source("a", {"name": "string"}, [("too long",)]),
+        "- tDBOutput: {connection: db, table: t, table_action: truncate, restart_ids: true}",
+    )
+    db.fails()
+    assert db.rows("t") == [(1, "old")]
+    db.give("a", [("new",)])
+    db.run()
+    assert db.rows("t") == [(1, "new")]
+
+
+@on("mysql")
 def test_no_statement_commits_pending_rows_or_reads_a_local_file(db):
     db.sql("create table t (id int)")
     db.job(

@@ -44,7 +44,8 @@ def prepare_table(
     old = session.find(table)
     if old and action == "create_if_missing":
         return None
-    if restart_ids and session.restarting_ids_commits(table):
+    # A table without transactions is replaced, which restarts its ids too.
+    if restart_ids and old and old.transactional and session.restarting_ids_commits(table):
         atomic = False
     if old and old.is_view and atomic and not old.transactional:
         raise no_transactions(table)
