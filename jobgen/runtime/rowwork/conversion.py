@@ -73,6 +73,8 @@ def text_reader(column: Column, options: ParseOptions = DEFAULT_OPTIONS) -> Conv
         return lambda text: text if text and len(text) <= limit else read(text)
     if column.type in NUMBER_TYPES and is_plain:
         return _plain_numbers_first(column, options, read)
+    if column.type in ("string", "object", "bytes"):  # such texts can be long, and there is nothing to work out
+        return read
     return _Remembered(read).__getitem__
 
 
