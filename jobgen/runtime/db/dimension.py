@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from datetime import date, datetime, time
-from itertools import repeat
 from operator import itemgetter
 
 from jobgen.runtime.db.tables import checked_name, no_such_table, prepare_table
@@ -159,7 +158,7 @@ class Dimension(RowStage):
         result = session.query(*session.bind(sql, [value for value in only or () if value is not None]))
         for block in result.blocks(loose):
             converted = (convert(values) for convert, values in zip(converters, block, strict=True))
-            for row in zip(*converted, repeat(None)):
+            for row in zip(*converted, [None] * len(block[0]), strict=True):
                 if only in (None, key := key_of(row)):
                     self._remember(key, (type1_of(row), type2_of(row), type3_of(row)), own_of(row))
 
