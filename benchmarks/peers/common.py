@@ -1,8 +1,10 @@
 """What each peer's script starts from. A script has a function for each workload, and runs the one named."""
 
+import csv
 import os
 import sys
 from importlib import import_module
+from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
 IN, OUT, ROWS = os.environ["IN"], os.environ["OUT"], int(os.environ["ROWS"])
@@ -10,6 +12,11 @@ SALES, PEOPLE, CUSTOMERS = (f"{IN}/{name}.csv" for name in ("sales", "people", "
 RESULT = f"{OUT}/result.csv"
 REGIONS = ("north", "south", "east", "west")
 SPLIT_COLUMNS = ["id", "sold", "product", "quantity", "price", "name"]
+
+
+def sales():
+    with open(SALES, newline="", encoding="utf-8") as file:
+        yield from islice(csv.reader(file), 1, None)
 
 
 def connect(**options):

@@ -3,14 +3,8 @@
 import csv
 import os
 import shutil
-from itertools import islice
 
-from common import IN, OUT, RESULT, ROWS, SALES, run
-
-
-def sales():
-    with open(SALES, newline="", encoding="utf-8") as file:
-        yield from islice(csv.reader(file), 1, None)
+from common import IN, OUT, RESULT, ROWS, SALES, run, sales
 
 
 def write(header, rows):

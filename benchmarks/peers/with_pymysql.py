@@ -1,7 +1,7 @@
 import csv
 from itertools import islice
 
-from common import IN, RESULT, SALES, connect, run
+from common import IN, RESULT, connect, run, sales
 from pymysql.cursors import SSCursor
 
 INSERT = "insert into sales values (%s, %s, %s, %s, %s, %s, %s, %s)"
@@ -12,11 +12,6 @@ def send(statement, rows):
     while batch := list(islice(rows, 10_000)):
         link.cursor().executemany(statement, batch)
     link.commit()
-
-
-def sales():
-    with open(SALES, newline="", encoding="utf-8") as file:
-        yield from islice(csv.reader(file), 1, None)
 
 
 def xlsx_to_mysql():

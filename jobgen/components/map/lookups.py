@@ -42,6 +42,10 @@ class Matching(Settings):
     )
     match_null_keys: bool = setting("A null key matches a null key, as in Talend.", False)
 
+    @property
+    def rows_used(self) -> str:
+        return self.match or ("unique" if self.keys else "all")
+
 
 class Lookup(Matching):
     """One of tMap's lookups."""
@@ -100,19 +104,12 @@ class Joiner:
             step.pick(matching.keys, step.lookup(name), name)
             if matching.match_null_keys and not matching.keys:
                 step.fault(matching.where("match_null_keys"), f"{name} has no `keys`, so leave this out")
-            takes_all = matching.match == "all" or not (matching.match or matching.keys)
-            if (
-                isinstance(matching, Lookup)
-                and matching.given("failed_matches")
-                and not (takes_all and matching.filter)
-            ):
+            filters_all = isinstance(matching, Lookup) and matching.filter and matching.rows_used == "all"
+            if matching.given("failed_matches") and not filters_all:
                 step.fault(matching.where("failed_matches"), "`failed_matches` needs `filter` and `match: all`")
 
-    def _match(self, name: str) -> str:
-        return self.matchings[name].match or ("unique" if self.matchings[name].keys else "all")
-
     def _index(self, name: str) -> Python:
-        options = [name, self._match(name), *([True] if self.matchings[name].match_null_keys else [])]
+        options = [name, self.matchings[name].rows_used, *([True] if self.matchings[name].match_null_keys else [])]
         return self.step.define(name, Python(f"{self.stage}.index({', '.join(map(literal, options))})"))
 
     def _kept(self, name: str) -> Schema:
@@ -156,7 +153,7 @@ class Joiner:
         return stack
 
     def _join(self, name: str, matching: Matching, blocks: ExitStack) -> None:
-        step, every = self.step, self._match(name) == "all"
+        step, every = self.step, matching.rows_used == "all"
         find = step.define(f"find_{name}", Python(f"{self._index(name)}.find"))
         match, kept = step.name(f"{name}_match"), step.new_row(self._kept(name), name)
         found = step.name(f"{name}_matches") if every else match

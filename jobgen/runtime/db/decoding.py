@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from jobgen.runtime.errors import JobError
+from jobgen.runtime.values.fit import WHOLE_RANGES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 BYTES = "data[at:(at := at + size)]"
 TEXT = f"{BYTES}.decode()"
 _ASCII = "letters[at:(at := at + size)]"  # of the whole data as Latin-1, which spares a call for each field
-_WHOLE = ("integer", "long")
 
 
 @lru_cache(maxsize=64)
@@ -36,7 +36,7 @@ def field_value(own_type: str, column: Column | None) -> str:
     """The expression for a field that is sent as text. Most stay text, which the column parses or passes on."""
     if column is None or own_type == "bytes" or column.type == "bytes":
         return BYTES
-    if own_type == "long" and column.type not in ("string", "decimal", *_WHOLE):
+    if own_type == "long" and column.type not in ("string", "decimal", *WHOLE_RANGES):
         return f"int({BYTES})"
     if own_type == "double" and column.type not in ("string", "decimal", "double"):
         return f"float({BYTES})"
